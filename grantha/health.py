@@ -3,7 +3,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from imports.pipeline.supervisor import workers_alive
+from imports.work.supervisor import workers_alive
 
 
 @require_safe

@@ -133,8 +133,8 @@ IMPORT_EXPORT_EXPORT_PERMISSION_CODE = "view"
 Q_CLUSTER = {
     "name": "grantha",
     "orm": "default",
-    "broker_class": "imports.pipeline.broker.PatientBroker",
-    "workers": 3,  # one for each lane in imports.pipeline.drain
+    "broker_class": "imports.work.broker.PatientBroker",
+    "workers": 3,  # one for each lane in imports.work.drain
     "poll": 0,  # the broker does the waiting
     "timeout": 1800,
     "retry": 86400,
@@ -155,4 +155,4 @@ LOGGING = {
 }
 
 # The catalogue hands its bulk actions to the import pipeline's workers, without knowing of them.
-LONG_ACTION_STARTER = "imports.pipeline.jobs.start_job"
+LONG_ACTION_STARTER = "imports.work.jobs.start_job"

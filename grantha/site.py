@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from imports.pipeline.supervisor import workers_alive
+from imports.work.supervisor import workers_alive
 
 MENU = {
     "Review": {

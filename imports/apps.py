@@ -6,8 +6,9 @@ class ImportsConfig(AppConfig):
 
     def ready(self) -> None:
         from catalog import signals
-        from imports.pipeline import counters, rechecking
         from imports.review import approving, following
+        from imports.stages import rechecking
+        from imports.work import counters
 
         signals.songs_changed.connect(rechecking.follow_songs)
         signals.vocabulary_changed.connect(rechecking.follow_vocabulary)

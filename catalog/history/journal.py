@@ -114,13 +114,13 @@ class Journal:
             self._relinked.update(filter(None, [before.get("merged_into_id")]))
 
     @contextmanager
-    def for_good(self) -> Iterator[None]:
+    def irreversible(self) -> Iterator[None]:
         """For changes that only complete a record: they cannot be undone, and stand in the way of no undo."""
         was, self._is_final = self._is_final, True
         yield
         self._is_final = was
 
-    def vouch_for(self, songs: Iterable[UUID]) -> None:
+    def mark_unchanged(self, songs: Iterable[UUID]) -> None:
         """Says that these songs' titles, names and lyrics are as they were, so that their derived data stands."""
         self._songs.difference_update(songs)
 

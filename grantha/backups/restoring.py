@@ -27,7 +27,7 @@ from grantha.backups.tables import (
     tables_of,
 )
 from grantha.first_run import ensure_ready
-from imports.pipeline import queue
+from imports.work import queue
 
 GATE = Gate._meta.label_lower
 # A first start makes one administrator, which is not yet work.

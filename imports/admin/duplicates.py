@@ -15,8 +15,8 @@ from imports.admin.comparing import compare
 from imports.admin.sheets import Match, sheets
 from imports.admin.standing import MAY_DECIDE
 from imports.models import Candidate
-from imports.pipeline.jobs import start_job
 from imports.review import deciding
+from imports.work.jobs import start_job
 
 PAIRS_A_PAGE = 10
 MOST_PAIRS = 200

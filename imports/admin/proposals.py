@@ -13,8 +13,8 @@ from catalog.history.long_actions import FEW
 from imports.admin.comparing import word_changes
 from imports.admin.standing import MAY_DECIDE
 from imports.models import Proposal
-from imports.pipeline.jobs import Handler, start_job
 from imports.review import proposals
+from imports.work.jobs import Handler, start_job
 
 PROPOSALS_A_PAGE = 20
 

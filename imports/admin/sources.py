@@ -14,8 +14,8 @@ from catalog.storage.transactions import write_transaction
 from imports.fetching import services
 from imports.manifest.urls import canonical
 from imports.models import Source
-from imports.pipeline.rechecking import recheck
 from imports.sources import ensure_sources, source_id
+from imports.stages.rechecking import recheck
 
 BEARS_ON_ROWS = {"composer", "authority", "one_page_per_song"}
 

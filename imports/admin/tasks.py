@@ -15,8 +15,8 @@ from catalog.admin.reporting import counted
 from imports.admin.filters import BatchFilter, CauseFilter, ChoiceFilter
 from imports.admin.standing import badge
 from imports.models import Batch, Task
-from imports.pipeline.counters import STAGES
 from imports.review import batches
+from imports.work.counters import STAGES
 
 
 def _having(*statuses: str) -> Q:

@@ -16,10 +16,10 @@ from catalog.models import Change
 from catalog.storage import bulk
 from imports.fetching.services import READING_VERB, Queued, Rows
 from imports.models import ImportedKrithi, Proposal, Stage, Task
-from imports.pipeline.supervisor import Supervisor
-from imports.pipeline.waiting import wait_for
 from imports.review import proposals
 from imports.review.backfill import add_filters, chosen_rows
+from imports.work.supervisor import Supervisor
+from imports.work.waiting import wait_for
 
 Difference = tuple[str, str, str]  # a label, before and after
 

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, PostImport, Source, Stage, StoredPage, Task
-from imports.pipeline import counters, queue
+from imports.work import counters, queue
 
 READING_VERB = "read again"
 Rows = QuerySet[ImportedKrithi]

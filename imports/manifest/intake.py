@@ -18,11 +18,11 @@ from imports.manifest.lines import LONGEST_NAME
 from imports.manifest.reading import PART_LINES, Manifest, read_manifest, unpack
 from imports.manifest.staging import WORTH_FETCHING, stage_lines
 from imports.models import Batch, ImportedKrithi, ManifestLine, ManifestPart, Stage, Task
-from imports.pipeline import counters, queue
-from imports.pipeline.courtesy import chunk_size, grown
-from imports.pipeline.supervisor import workers_alive
 from imports.review.approving import approve_automatically
 from imports.review.batches import resume
+from imports.work import counters, queue
+from imports.work.chunk_sizes import chunk_size, grown
+from imports.work.supervisor import workers_alive
 
 MOST_LIMIT = 2**31 - 1
 STOPPED = (Batch.Status.PAUSED, Batch.Status.CANCELLED)

@@ -10,9 +10,9 @@ from catalog.storage import bulk
 from imports.manifest.changes import CHANGED, NEW, UNCHANGED, as_listed, corrected, stored_rows
 from imports.manifest.lines import Line, Listed
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage
-from imports.pipeline import queue
 from imports.review.proposals import propose
 from imports.sources import ensure_sources, source_id
+from imports.work import queue
 
 Status, Page = ImportedKrithi.Status, ImportedKrithi.Page
 WORTH_FETCHING = (Page.UNFETCHED.value, Page.UNREACHABLE.value)

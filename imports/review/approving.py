@@ -16,10 +16,10 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, Candidate, ImportedKrithi, Job, RowLyric
 from imports.models.rows import READY
-from imports.pipeline.jobs import start_job
 from imports.review.blockers import blockers, why_skipped
 from imports.review.deciding import pending_ids, record_decisions, tell_apart
 from imports.review.versions import check_undecided, find_row
+from imports.work.jobs import start_job
 
 Status = ImportedKrithi.Status
 SPELLINGS = ("url", "title", "composer_text", "raga_text", "tala_text")
@@ -63,7 +63,7 @@ def approve_rows(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     outcomes = {row: why_skipped(row) or "approved" for row in rows}
     ready = [row for row, outcome in outcomes.items() if outcome == "approved"]
     enter(ready, journal)
-    journal.vouch_for(row.pk for row in ready)
+    journal.mark_unchanged(row.pk for row in ready)
     return Counter(outcomes.values())
 
 
@@ -114,7 +114,7 @@ def _approve_one(row_id: UUID, user: Any, expected: str | None, *, as_new: bool)
         others = list(Candidate.objects.filter(song=row.pk).values_list("other", flat=True)) if as_new else []
         with acting(user=user, verb="approve", summary=f"Approved “{row}”{' as a new song' * bool(others)}") as journal:
             enter([row], journal)
-            journal.vouch_for([row.pk])
+            journal.mark_unchanged([row.pk])
             tell_apart(row.pk, others, journal)
         return journal.outcome
 

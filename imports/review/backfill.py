@@ -16,10 +16,10 @@ from catalog.models import Action
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import ImportedKrithi, Job, Source
-from imports.pipeline.jobs import Handler, handler_name, start_job
-from imports.pipeline.waiting import progress_bar, run_with_progress
 from imports.review.batches import find_batch
 from imports.review.commands import outcome_lines
+from imports.work.jobs import Handler, handler_name, start_job
+from imports.work.waiting import progress_bar, run_with_progress
 
 
 def add_filters(parser: ArgumentParser) -> None:

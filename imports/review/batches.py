@@ -10,7 +10,7 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, Stage, Task
 from imports.models.rows import READY
-from imports.pipeline import counters, queue
+from imports.work import counters, queue
 
 Status = Batch.Status
 FAILED = ("failed", "blocked")

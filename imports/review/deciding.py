@@ -15,10 +15,10 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from catalog.values import clean_text
 from imports.models import Batch, Candidate, Decision, Distinction, ImportedKrithi, Job
-from imports.pipeline.jobs import start_job
 from imports.review.blockers import ALREADY_DECIDED
 from imports.review.names import unknown_mentions
 from imports.review.versions import check_undecided, find_row
+from imports.work.jobs import start_job
 
 Status = ImportedKrithi.Status
 

@@ -17,10 +17,10 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports import duplicates
 from imports.models import Batch, Distinction, ImportedKrithi, Job, ManifestLine, RowLyric, Stage, StoredPage, Task
-from imports.pipeline import counters, queue
-from imports.pipeline.jobs import start_job
 from imports.review.batches import cancel, find_batch, restart_at
 from imports.review.deciding import distinction
+from imports.work import counters, queue
+from imports.work.jobs import start_job
 
 
 class Deletion(NamedTuple):

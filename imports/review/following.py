@@ -13,9 +13,9 @@ from catalog.models import Lyric, Term
 from catalog.storage import bulk
 from catalog.term_uses import any_of
 from imports.models import Decision, ImportedKrithi, Mention, RowLyric, Source
-from imports.pipeline.rechecking import recheck
 from imports.review.late_lyrics import fill_missing_lyrics
 from imports.review.merging import carry_distinctions
+from imports.stages.rechecking import recheck
 
 PENDING = ImportedKrithi.Status.PENDING
 TERM_COLUMNS = ("composer_id", "raga_id", "tala_id", "deity_id", "temple_id")
@@ -36,7 +36,7 @@ def follow_term_merge(
     decided = [row for row in rows.only(*ABOUT_TERMS) if row.status != PENDING]
     journal.count_towards({row.pk: row.krithi_id for row in decided if row.krithi_id})
     journal.update((row, _replaced(row, {term_id: into_id})) for row in decided)
-    journal.vouch_for(row.pk for row in decided if row.krithi_id != row.pk)
+    journal.mark_unchanged(row.pk for row in decided if row.krithi_id != row.pk)
 
 
 def release_terms(*, terms: Mapping[UUID, Term], journal: Journal, freeing_rows: bool, **_: Any) -> None:

@@ -42,7 +42,7 @@ def fill_missing_lyrics(row_ids: Collection[UUID], *, journal: Journal) -> Count
             filling = _fill_blanks(row, krithi, values, writes)
             writes.update(row, {name: values[name] for name in (*ABOUT_THE_LYRIC, *filling)})
         journal.count_towards({id: row.pk for id, (row, _) in turn.items()})
-        with journal.for_good():
+        with journal.irreversible():
             completing.apply(journal)
         adding.apply(journal)
         journal.flush()

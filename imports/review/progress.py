@@ -7,8 +7,8 @@ from django.db.models import Count, Q
 from catalog.storage.transactions import database_now
 from imports.models import Batch, ImportedKrithi, Stage
 from imports.models.rows import IN_QUESTION, READY
-from imports.pipeline.counters import STAGES, has_tasks, open_tasks, work_left
 from imports.review.batches import FAILED, MANY, listed_rows
+from imports.work.counters import STAGES, has_tasks, open_tasks, work_left
 
 MOST_CAUSES = 20
 _PENDING = Q(status=ImportedKrithi.Status.PENDING)

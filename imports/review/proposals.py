@@ -99,7 +99,7 @@ def dismiss_many(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     """A job's handler."""
     proposals = _open(ids)
     journal.update((proposal, {"status": Status.DISMISSED.value}) for proposal in proposals)
-    journal.vouch_for(proposal.row_id for proposal in proposals)
+    journal.mark_unchanged(proposal.row_id for proposal in proposals)
     return +Counter({"dismissed": len(proposals), ALREADY_DECIDED: len(ids) - len(proposals)})
 
 

@@ -11,11 +11,11 @@ from catalog.history.journal import Journal
 from catalog.history.long_actions import FEW
 from catalog.models import Krithi
 from imports.models import Batch, Candidate, Decision, ImportedKrithi, Job
-from imports.pipeline.jobs import start_job
 from imports.review.approving import enter
 from imports.review.blockers import why_skipped
 from imports.review.deciding import pending_ids
 from imports.review.merging import Merge, merge_rows
+from imports.work.jobs import start_job
 
 STRONG = ImportedKrithi.Duplicate.STRONG
 NOT_STRONG = "skipped: no strong match"

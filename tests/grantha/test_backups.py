@@ -20,9 +20,9 @@ from catalog.storage.snapshot import snapshot
 from grantha.backups import restoring
 from grantha.backups.saving import save
 from imports.models import Batch, Source, StoredPage, Task, Worker
-from imports.pipeline import queue
-from imports.pipeline.soundness import faults
 from imports.review.approving import approve
+from imports.stages.soundness import faults
+from imports.work import queue
 from tests.support.installation import Installation
 from tests.support.manifests import as_csv, imported, link
 from tests.support.rows import make_worker, song, stage

@@ -60,7 +60,7 @@ def test_a_first_run_makes_a_private_home_and_an_admin_whose_password_is_shown_o
 
 def test_opening_a_review_page_shrinks_other_processes_chunks(installation):
     def chunk():
-        imports = "from imports.pipeline.courtesy import chunk_size; from django.utils.timezone import now"
+        imports = "from imports.work.chunk_sizes import chunk_size; from django.utils.timezone import now"
         return int(installation.run("shell", "-v", 0, "-c", f"{imports}; print(chunk_size(999, now()))"))
 
     server = installation.serve()

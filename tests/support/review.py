@@ -9,8 +9,8 @@ from catalog.models import Alias, Krithi, KrithiRaga, Lyric, Provenance, SearchE
 from catalog.reading import ordered_ragas, shown_lyrics
 from catalog.signals import catalog_changed
 from imports.models import Candidate, Distinction, ImportedKrithi, Mention, Proposal, RowLyric
-from imports.pipeline.jobs import finish_job
 from imports.review.approving import approve_all
+from imports.work.jobs import finish_job
 from tests.support.rows import stage
 
 

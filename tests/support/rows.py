@@ -9,9 +9,9 @@ from django.utils.module_loading import import_string
 from catalog.storage.transactions import write_transaction
 from imports.manifest.urls import canonical
 from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, Worker
-from imports.pipeline import counters, queue
-from imports.pipeline.drain import LANES
 from imports.sources import ensure_sources, source_id
+from imports.work import counters, queue
+from imports.work.drain import LANES
 
 
 def make_worker():

@@ -3,7 +3,7 @@ from typing import Any
 
 from catalog import commands
 from grantha.stopping import until_stopped
-from imports.pipeline.supervisor import Supervisor
+from imports.work.supervisor import Supervisor
 
 
 class Command(commands.Command):

@@ -11,7 +11,7 @@ from catalog import commands
 from catalog.errors import Refusal
 from grantha.first_run import create_first_admin
 from grantha.stopping import until_stopped
-from imports.pipeline.supervisor import Supervisor
+from imports.work.supervisor import Supervisor
 
 LARGEST_REQUEST = 100 * 2**20  # above the manifest limit, which has a kinder message
 

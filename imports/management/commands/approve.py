@@ -3,10 +3,10 @@ from typing import Any
 
 from catalog.commands import Command as BaseCommand
 from imports.models import ImportedKrithi
-from imports.pipeline.waiting import finish_interrupted_jobs, run_with_progress
 from imports.review.approving import approve_all
 from imports.review.batches import find_batch
 from imports.review.commands import outcome_lines
+from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 
 
 class Command(BaseCommand):

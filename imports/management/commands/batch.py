@@ -6,8 +6,6 @@ from django.core.management import call_command
 from catalog.commands import Command as BaseCommand
 from catalog.errors import Refusal
 from imports.models import Batch, Job
-from imports.pipeline.supervisor import Supervisor
-from imports.pipeline.waiting import finish_interrupted_jobs, run_with_progress, wait_for
 from imports.review import batches
 from imports.review.approving import approve_all
 from imports.review.commands import outcome_lines
@@ -15,6 +13,8 @@ from imports.review.deciding import reject_all
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress
 from imports.review.strong_merges import merge_all_strong
+from imports.work.supervisor import Supervisor
+from imports.work.waiting import finish_interrupted_jobs, run_with_progress, wait_for
 
 DECIDING = ("approve", "merge-strong", "reject")
 CONTROLS = ("list", "show", "pause", "resume", "cancel", "retry", *DECIDING, "delete", "report")

@@ -4,9 +4,9 @@ from django.core.management import CommandParser
 
 from catalog import commands
 from catalog.errors import Refusal
-from imports.pipeline import soundness
-from imports.pipeline.drain import lanes_with_work
-from imports.pipeline.supervisor import workers_alive
+from imports.stages import soundness
+from imports.work.drain import lanes_with_work
+from imports.work.supervisor import workers_alive
 
 
 class Command(commands.Command):

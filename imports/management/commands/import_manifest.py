@@ -11,8 +11,8 @@ from imports.manifest.lines import Listed
 from imports.manifest.preview import preview, refused_lines
 from imports.manifest.reading import Manifest, read_manifest
 from imports.models import Batch, Job, Worker
-from imports.pipeline.supervisor import Supervisor
-from imports.pipeline.waiting import patiently, progress_bar, wait_for
+from imports.work.supervisor import Supervisor
+from imports.work.waiting import patiently, progress_bar, wait_for
 
 
 class Command(commands.Command):

@@ -11,9 +11,9 @@ from imports.fetching import services
 from imports.manifest import summary
 from imports.manifest.urls import canonical
 from imports.models import Batch, PostImport, Source
-from imports.pipeline.supervisor import Supervisor
-from imports.pipeline.waiting import progress_bar, wait_for
 from imports.sources import ensure_sources
+from imports.work.supervisor import Supervisor
+from imports.work.waiting import progress_bar, wait_for
 
 
 class Command(commands.Command):

@@ -8,8 +8,8 @@ from catalog.history.undoing import undo
 from catalog.models import Action
 from imports.manifest.urls import canonical
 from imports.models import Job
-from imports.pipeline.waiting import finish_interrupted_jobs, run_with_progress
 from imports.review.commands import outcome_lines
+from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 
 LISTED = 20
 

@@ -5,8 +5,8 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import ImportedKrithi, RowLyric
 from imports.models.rows import READY
-from imports.pipeline.jobs import finish_job
 from imports.review.approving import approve_all
+from imports.work.jobs import finish_job
 from tests.benchmarks import posts
 from tests.benchmarks.inside.timing import stage
 from tests.support.rows import run_pipeline

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from imports.manifest import intake
 from imports.models import Batch, Stage
-from imports.pipeline import queue
+from imports.work import queue
 from tests.support.rows import make_worker, run_pipeline
 
 SETTLINGS = 100

@@ -9,7 +9,7 @@ from catalog.models import Action, Krithi, Raga, Tala
 from catalog.reading import ordered_ragas, shown_lyrics
 from catalog.storage import bulk
 from imports.models import Job
-from imports.pipeline.jobs import finish_job
+from imports.work.jobs import finish_job
 from tests.support.forms import form_values
 from tests.support.krithis import add_krithi, pallavi
 from tests.support.people import said

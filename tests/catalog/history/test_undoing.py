@@ -10,12 +10,12 @@ from catalog.merging.terms import merge_terms
 from catalog.models import Action, Krithi
 from catalog.storage import bulk
 from imports.models import Decision, ImportedKrithi, Mention, Proposal
-from imports.pipeline import jobs
 from imports.review.approving import approve, approve_all
 from imports.review.correcting import correct
 from imports.review.merging import merge
 from imports.review.proposals import accept_many, propose
 from imports.review.strong_merges import merge_all_strong
+from imports.work import jobs
 from tests.support.review import announcements, as_shown, catalogued, lyric, picture, take_back, term
 from tests.support.rows import song, stage
 

@@ -4,7 +4,7 @@ from catalog.models import Krithi
 from catalog.storage import bulk
 from imports.admin.progress import time_left
 from imports.models import Batch, ImportedKrithi, Task
-from imports.pipeline import queue
+from imports.work import queue
 from tests.support.manifests import as_csv, imported, link
 from tests.support.review import catalogued, fresh
 from tests.support.rows import make_worker, run_pipeline, song, stage

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from imports.fetching import web
-from imports.pipeline import queue
-from imports.pipeline.scraping import lane
-from imports.pipeline.soundness import faults
+from imports.stages.fetch import lane
+from imports.stages.soundness import faults
+from imports.work import queue
 from tests.support.site import Site
 
 

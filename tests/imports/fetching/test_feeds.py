@@ -10,9 +10,9 @@ from imports.fetching.failures import Final
 from imports.fetching.feed import parse_feed
 from imports.manifest import intake
 from imports.models import Batch, ImportedKrithi, Pace, PostImport, Source, StoredPage, Visit
-from imports.pipeline import queue
-from imports.pipeline.drain import lanes_with_work
-from imports.pipeline.scraping import lane
+from imports.stages.fetch import lane
+from imports.work import queue
+from imports.work.drain import lanes_with_work
 from tests.support.fetching import fetch, fresh, pallavi_of, queue_posts
 from tests.support.rows import make_worker, run_pipeline
 from tests.support.site import BLOG, BROKEN, CUT, Answer, redirect, write_manifest

@@ -8,10 +8,10 @@ from catalog.reading import ordered_ragas
 from imports.fetching import services
 from imports.models import BatchEvent, ImportedKrithi, Proposal
 from imports.naming.wrong_links import other_song
-from imports.pipeline.jobs import start_job
 from imports.review import proposals
 from imports.review.approving import approve, approve_all
 from imports.review.merging import merge
+from imports.work.jobs import start_job
 from tests.support.fetching import fetch, fresh, queue_posts
 from tests.support.rows import run_pipeline, song, stage
 from tests.support.site import Answer

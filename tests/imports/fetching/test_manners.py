@@ -10,9 +10,9 @@ from django.utils import timezone
 from imports.fetching import pacing, retry_after
 from imports.fetching.client import Reply
 from imports.models import BatchEvent, Origin, Pace, Source, Task
-from imports.pipeline import queue
-from imports.pipeline.scraping import lane
 from imports.review import batches
+from imports.stages.fetch import lane
+from imports.work import queue
 from tests.support.fetching import fetch, fresh, queue_posts, task_of
 from tests.support.rows import make_worker, run_pipeline
 from tests.support.site import BLOG, BROKEN, HANG_UP, Answer, busy, redirect

@@ -10,8 +10,8 @@ from catalog.signals import catalog_changed
 from imports.fetching import commands, pages, services
 from imports.management.commands import import_posts
 from imports.models import ImportedKrithi, Proposal, RowLyric, StoredPage
-from imports.pipeline import queue
 from imports.review.approving import approve_all
+from imports.work import queue
 from tests.support.fetching import fetch, fresh, pallavi_of
 from tests.support.rows import make_worker, run_pipeline, song, stage
 from tests.support.site import BLOG, BROKEN, GONE, Answer

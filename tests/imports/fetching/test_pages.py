@@ -4,7 +4,7 @@ import pytest
 
 from imports.fetching import client, pages
 from imports.models import BatchEvent, ImportedKrithi, RowLyric, StoredPage, Task
-from imports.pipeline.scraping import results
+from imports.stages.fetch import results
 from tests.support.fetching import fetch, fresh, pallavi_of, queue_posts, task_of
 from tests.support.rows import run_pipeline
 from tests.support.site import BLOG, BROKEN, CUT, GONE, HANG_UP, Answer, redirect

@@ -10,12 +10,12 @@ from imports.manifest.preview import preview
 from imports.manifest.reading import read_manifest
 from imports.models import Batch, ImportedKrithi, ManifestPart, Mention, Proposal, Source, Task
 from imports.models.rows import READY
-from imports.pipeline import courtesy
-from imports.pipeline.soundness import faults
 from imports.review import batches
 from imports.review.approving import approve
 from imports.review.blockers import blockers
 from imports.review.deciding import reject
+from imports.stages.soundness import faults
+from imports.work import chunk_sizes
 from tests.support.manifests import as_csv, imported, link
 from tests.support.rows import run_pipeline
 
@@ -148,7 +148,7 @@ def test_a_limit_counts_good_rows_and_a_later_run_finishes_the_rest(small_parts)
 
 @pytest.mark.parametrize(("limit", "staged"), [(None, 5), (3, 3)])
 def test_chunks_that_shrink_for_a_curator_stage_the_same_lines(monkeypatch, admin_user, limit, staged):
-    monkeypatch.setattr(courtesy, "BESIDE_A_CURATOR", 2)
+    monkeypatch.setattr(chunk_sizes, "BESIDE_A_CURATOR", 2)
     Action.objects.create(user=admin_user, reversible=True)
     batch = imported(as_csv(*SONGS), limit=limit)
     assert (batch.status, batch.ledger, batch.rows.count()) == ("finished", {"staged": staged}, staged)
@@ -156,7 +156,7 @@ def test_chunks_that_shrink_for_a_curator_stage_the_same_lines(monkeypatch, admi
 
 @pytest.mark.parametrize(("limit", "staged"), [(None, 5), (3, 3)])
 def test_chunks_that_grow_for_a_large_file_stage_the_same_lines(small_parts, monkeypatch, limit, staged):
-    monkeypatch.setattr(courtesy, "LARGE", 2)
+    monkeypatch.setattr(chunk_sizes, "LARGE", 2)
     batch = intake.accept(name="songs.csv", content=as_csv(*SONGS).encode(), user=None, fetch=False, limit=limit)
     intake.stage_next_chunk()
     batch.refresh_from_db()

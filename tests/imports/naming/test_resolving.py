@@ -9,8 +9,8 @@ from catalog.models import Alias, Change, Raga
 from imports.models import ImportedKrithi, Mention, Resolution
 from imports.models.rows import READY
 from imports.naming import cache
-from imports.pipeline import rechecking, soundness
 from imports.review.blockers import blockers
+from imports.stages import rechecking, soundness
 from tests.support.rows import run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db

@@ -19,10 +19,10 @@ from catalog.storage import bulk
 from imports import duplicates
 from imports.models import Candidate, ImportedKrithi, Mention, Proposal
 from imports.naming import resolving
-from imports.pipeline import jobs
-from imports.pipeline.soundness import faults
 from imports.review import approving, correcting, deciding, merging, proposals, strong_merges
 from imports.review.teaching import Lesson, teach
+from imports.stages.soundness import faults
+from imports.work import jobs
 from tests.support.review import catalogued, lyric, pick, picture, term
 from tests.support.rows import song, stage
 

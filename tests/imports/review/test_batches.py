@@ -12,14 +12,15 @@ from catalog.models import Action, Krithi, SearchEntry
 from catalog.storage import bulk
 from imports.manifest.intake import accept
 from imports.models import Batch, BlockingKey, Candidate, Distinction, ImportedKrithi, Job, Mention, RowLyric, Task
-from imports.pipeline import checking, jobs, queue, rechecking
-from imports.pipeline.soundness import faults
 from imports.review import batches, refreshing
 from imports.review.approving import approve, approve_all
 from imports.review.deciding import distinguish, reject
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress
 from imports.review.teaching import Lesson, teach
+from imports.stages import checking, rechecking
+from imports.stages.soundness import faults
+from imports.work import jobs, queue
 from tests.support.review import as_shown, fresh, lyric, picture, take_back
 from tests.support.rows import make_worker, run_pipeline, song, stage
 

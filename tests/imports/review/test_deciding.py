@@ -8,15 +8,15 @@ from catalog.search import matching
 from catalog.storage import bulk
 from imports import duplicates
 from imports.models import Batch, Candidate, Decision, ImportedKrithi, RowLyric
-from imports.pipeline import queue
-from imports.pipeline.jobs import finish_job
-from imports.pipeline.soundness import faults
 from imports.review import refreshing
 from imports.review.approving import approve, approve_all, approve_as_new
 from imports.review.blockers import blockers
 from imports.review.correcting import choose_ragas, correct
 from imports.review.deciding import distinguish, postpone, reject, reject_all
 from imports.review.versions import row_version
+from imports.stages.soundness import faults
+from imports.work import queue
+from imports.work.jobs import finish_job
 from tests.support.review import as_shown, catalogued, fresh, lyric, take_back, term
 from tests.support.rows import run_pipeline, song, stage
 

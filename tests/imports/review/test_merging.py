@@ -4,10 +4,10 @@ from catalog.editing import edit_krithi
 from catalog.errors import Refusal
 from catalog.models import Krithi, Lyric
 from imports.models import Candidate, Distinction, ImportedKrithi
-from imports.pipeline.soundness import faults
 from imports.review.deciding import distinguish
 from imports.review.merging import merge, preview_merge
 from imports.review.strong_merges import merge_all_strong
+from imports.stages.soundness import faults
 from tests.support.review import as_shown, catalogued, fresh, lyric, picture, rows_of, take_back
 from tests.support.rows import song, stage
 

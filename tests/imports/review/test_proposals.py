@@ -6,12 +6,12 @@ from catalog.history.journal import acting
 from catalog.merging.krithis import merge_krithis
 from catalog.models import Action, Krithi, Lyric
 from imports.models import Proposal, RowLyric
-from imports.pipeline.jobs import start_job
 from imports.review.approving import approve
 from imports.review.correcting import correct
 from imports.review.late_lyrics import fill_missing_lyrics
 from imports.review.merging import merge
 from imports.review.proposals import accept, accept_many, describe, dismiss, propose
+from imports.work.jobs import start_job
 from tests.support.review import as_shown, catalogued, fresh, lyric, rows_of, take_back, term
 from tests.support.rows import song, stage
 

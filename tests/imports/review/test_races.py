@@ -11,14 +11,14 @@ from catalog.history.undoing import undo
 from catalog.models import Action, Krithi
 from catalog.storage import bulk
 from imports.models import Decision, ImportedKrithi
-from imports.pipeline.jobs import finish_job
-from imports.pipeline.soundness import faults
 from imports.review.approving import approve, approve_all
 from imports.review.correcting import correct
 from imports.review.deciding import reject
 from imports.review.merging import merge
 from imports.review.teaching import Lesson, teach
 from imports.review.versions import row_version
+from imports.stages.soundness import faults
+from imports.work.jobs import finish_job
 from tests.support.review import announcements, picture, take_back, term
 from tests.support.rows import run_pipeline, song, stage
 

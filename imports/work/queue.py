@@ -13,8 +13,8 @@ from django.db.models.functions import Now
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, Stage, Task, Worker
-from imports.pipeline import chore_crashes
-from imports.pipeline.counters import STAGES, Tally
+from imports.work import chore_crashes
+from imports.work.counters import STAGES, Tally
 
 ATTEMPTS = 3
 BACKOFF_SECONDS = (5, 20)

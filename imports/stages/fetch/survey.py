@@ -9,7 +9,7 @@ from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import Now
 
 from imports.models import Batch, PostImport, Stage, StoredPage, Task
-from imports.pipeline import queue
+from imports.work import queue
 
 SHARE_OF_TIME = 0.05  # counting a huge queue is slow, so it is done less often
 UNREAD = Q(row__in=StoredPage.objects.filter(unread=True).values("pk"))

@@ -10,9 +10,9 @@ from catalog.models import Krithi
 from catalog.storage import bulk
 from imports.manifest import intake
 from imports.models import Job, Worker
-from imports.pipeline import jobs, queue
-from imports.pipeline.drain import drain
 from imports.review.batches import resume
+from imports.work import jobs, queue
+from imports.work.drain import drain
 from tests.support.review import announcements
 from tests.support.rows import run_pipeline
 

@@ -16,8 +16,8 @@ from imports.fetching.web import Web
 from imports.models import Batch, ImportedKrithi, PostImport, StoredPage
 from imports.parsing import Post
 from imports.parsing.blogger import fill_from_title
-from imports.pipeline import counters, queue
-from imports.pipeline.scraping.feed_shortcut import is_free
+from imports.stages.fetch.feed_shortcut import is_free
+from imports.work import counters, queue
 
 MOST_POSTS = 25_000
 LONGEST_TITLE = 300

@@ -16,11 +16,11 @@ from imports.fetching.dispatch import Dispatcher
 from imports.fetching.errands import Errands
 from imports.fetching.web import Web
 from imports.models import Stage, Task
-from imports.pipeline import queue
-from imports.pipeline.scraping import feed_shortcut, post_imports
-from imports.pipeline.scraping.backfill import end_backfill
-from imports.pipeline.scraping.held_tasks import HeldTasks
-from imports.pipeline.scraping.survey import UNREAD, Orders, Site, Survey, due_tasks, read_orders, take_survey
+from imports.stages.fetch import feed_shortcut, post_imports
+from imports.stages.fetch.backfill import end_backfill
+from imports.stages.fetch.held_tasks import HeldTasks
+from imports.stages.fetch.survey import UNREAD, Orders, Site, Survey, due_tasks, read_orders, take_survey
+from imports.work import queue
 
 MOST_SITES = 32  # fetched from at once
 MAIN_SITES = 4  # the longest queues; the others get only a few tasks each

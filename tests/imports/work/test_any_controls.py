@@ -15,10 +15,11 @@ from catalog.storage import bulk
 from imports.fetching import services
 from imports.manifest import intake
 from imports.models import Batch, ImportedKrithi, Job, Task
-from imports.pipeline import checking, chores, queue, rechecking
-from imports.pipeline.soundness import faults
 from imports.review import approving, batches, deciding
 from imports.review.deleting import delete_batch
+from imports.stages import checking, chores, rechecking
+from imports.stages.soundness import faults
+from imports.work import queue
 from tests.support.review import pick
 from tests.support.rows import make_worker
 

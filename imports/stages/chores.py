@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from imports.manifest.intake import stage_next_chunk
-from imports.pipeline import jobs
+from imports.work import jobs
 
 
 def work(worker: UUID) -> bool:

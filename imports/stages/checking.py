@@ -10,8 +10,8 @@ from catalog.storage.transactions import plan_then_write, write_transaction
 from imports import duplicates
 from imports.models import Batch, Stage, Task
 from imports.naming import resolving
-from imports.pipeline import queue
-from imports.pipeline.courtesy import chunk_size, grown
+from imports.work import queue
+from imports.work.chunk_sizes import chunk_size, grown
 
 PLANS: dict[str, Callable[[list[UUID]], Callable[[], None]]] = {
     # Settling would move the rows on too, but by writing each a second time.

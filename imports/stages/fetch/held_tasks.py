@@ -14,9 +14,9 @@ from imports.fetching.failures import Failure, unexpected
 from imports.fetching.pages import fetch_page, read_post
 from imports.fetching.web import Web
 from imports.models import ImportedKrithi, StoredPage, Task
-from imports.pipeline import queue
-from imports.pipeline.scraping.giving_up import Stop, layout_stop
-from imports.pipeline.scraping.results import Result, save_results
+from imports.stages.fetch.giving_up import Stop, layout_stop
+from imports.stages.fetch.results import Result, save_results
+from imports.work import queue
 
 logger = logging.getLogger(__name__)
 

@@ -20,10 +20,10 @@ from django_q.tasks import async_task
 
 from catalog.errors import describe_database_error
 from imports.models import Worker
-from imports.pipeline import queue
-from imports.pipeline.cluster import ClusterProcess
-from imports.pipeline.courtesy import review_opened
-from imports.pipeline.drain import HEARTBEAT_SECONDS, drain, lanes_with_work
+from imports.work import queue
+from imports.work.chunk_sizes import review_opened
+from imports.work.cluster import ClusterProcess
+from imports.work.drain import HEARTBEAT_SECONDS, drain, lanes_with_work
 
 SUPERVISOR = "supervisor"
 TICK_SECONDS = 1

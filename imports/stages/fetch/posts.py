@@ -11,11 +11,11 @@ from catalog.storage import bulk
 from imports.fetching.services import READING_VERB
 from imports.models import Batch, ImportedKrithi, Proposal, RowLyric
 from imports.parsing import Post
-from imports.pipeline import counters
-from imports.pipeline.scraping.backfill import add_to_backfill
 from imports.review.late_doubts import doubts_about
 from imports.review.proposals import propose
 from imports.review.revisions import LYRIC_FIELDS
+from imports.stages.fetch.backfill import add_to_backfill
+from imports.work import counters
 
 Values = dict[str, Any]  # a row's `scraped`, and the keys of LYRIC_FIELDS
 Pages = Mapping[ImportedKrithi, Values]

@@ -4,8 +4,9 @@ from catalog.models import Action
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, Task, Worker
 from imports.models.rows import READY
-from imports.pipeline import checking, counters, courtesy, queue
 from imports.review.blockers import blockers
+from imports.stages import checking
+from imports.work import chunk_sizes, counters, queue
 from tests.support.rows import make_worker, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
@@ -42,7 +43,7 @@ def test_rows_pass_every_stage_and_each_stage_finishes_once():
 
 @pytest.mark.parametrize(("by_curator", "resolved"), [(False, 3), (True, 1)])
 def test_chunks_are_small_while_a_curator_is_at_work(monkeypatch, admin_user, by_curator, resolved):
-    monkeypatch.setattr(courtesy, "BESIDE_A_CURATOR", 1)
+    monkeypatch.setattr(chunk_sizes, "BESIDE_A_CURATOR", 1)
     staged()
     Action.objects.create(user=admin_user if by_curator else None, reversible=True)
     checking.work(make_worker())

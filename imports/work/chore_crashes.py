@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from imports.models import Batch, Job, Stage, Worker
-from imports.pipeline import jobs
-from imports.pipeline.counters import log_event
+from imports.work import jobs
+from imports.work.counters import log_event
 
 MOST_AT_ONE_PLACE = 3
 CAUSE = f"stopped or froze the worker {MOST_AT_ONE_PLACE} times"

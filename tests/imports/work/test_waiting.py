@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from imports.manifest import intake
-from imports.pipeline import waiting
+from imports.work import waiting
 from tests.support.manifests import as_csv, link
 
 pytestmark = pytest.mark.django_db

@@ -16,9 +16,9 @@ from catalog.errors import Refusal, is_disk_full
 from catalog.storage.outages import is_outage
 from catalog.text import printable
 from imports.models import Batch, Job, Stage, Task
-from imports.pipeline import jobs
-from imports.pipeline.counters import ORDER, open_tasks
-from imports.pipeline.supervisor import Supervisor
+from imports.work import jobs
+from imports.work.counters import ORDER, open_tasks
+from imports.work.supervisor import Supervisor
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 45

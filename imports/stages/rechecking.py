@@ -13,7 +13,7 @@ from catalog.storage.transactions import write_transaction
 from imports import duplicates
 from imports.models import Batch, ImportedKrithi, Stage, Task
 from imports.naming import cache, resolving
-from imports.pipeline import queue
+from imports.work import queue
 
 AT_ONCE = 2 * bulk.CHUNK
 

@@ -15,7 +15,7 @@ from catalog.storage import bulk
 from catalog.storage.outages import is_outage
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, Job, JobItem
-from imports.pipeline.courtesy import chunk_size, grown
+from imports.work.chunk_sizes import chunk_size, grown
 
 # Called as handler(ids, journal=journal, **options); returns how many songs had each outcome, in plain words.
 Handler = Callable[..., Mapping[str, int]]

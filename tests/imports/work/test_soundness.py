@@ -2,7 +2,7 @@ import pytest
 
 from imports.models import Batch, ImportedKrithi, Task
 from imports.models.rows import READY
-from imports.pipeline import soundness
+from imports.stages import soundness
 from tests.support.rows import run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db

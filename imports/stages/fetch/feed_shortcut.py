@@ -12,10 +12,10 @@ from imports.fetching.pages import read_post
 from imports.fetching.web import Web
 from imports.models import Stage, Task, Worker
 from imports.parsing import Post
-from imports.pipeline import queue
-from imports.pipeline.scraping.results import Result
-from imports.pipeline.scraping.survey import UNREAD, Site, due_tasks
-from imports.pipeline.scraping.visits import Key, load_visits, save_visits
+from imports.stages.fetch.results import Result
+from imports.stages.fetch.survey import UNREAD, Site, due_tasks
+from imports.stages.fetch.visits import Key, load_visits, save_visits
+from imports.work import queue
 
 MANY_PAGES = 12
 AT_ONCE = 30  # after a crash, these are fetched one by one

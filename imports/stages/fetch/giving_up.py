@@ -9,10 +9,10 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.fetching.failures import Failure, LayoutChanged
 from imports.models import Batch, Stage, Task
-from imports.pipeline import counters
-from imports.pipeline.scraping.results import Result, save_results
-from imports.pipeline.scraping.survey import UNREAD
-from imports.pipeline.scraping.visits import FIRST_PAGES
+from imports.stages.fetch.results import Result, save_results
+from imports.stages.fetch.survey import UNREAD
+from imports.stages.fetch.visits import FIRST_PAGES
+from imports.work import counters
 
 LAYOUT_CHANGED = (
     f"Most of this site's first {FIRST_PAGES} pages gave no lyric, so its layout has probably changed. "

@@ -19,13 +19,13 @@ from django.utils.module_loading import import_string
 from catalog.errors import describe_database_error
 from catalog.storage.outages import is_outage
 from imports.models import Batch, Job, PostImport, Stage, Worker
-from imports.pipeline import queue
+from imports.work import queue
 
 # Each takes the worker's id, does one short round of work, and says whether there was any.
 LANES = {
-    "fetch": "imports.pipeline.scraping.lane.work",
-    "check": "imports.pipeline.checking.work",
-    "chores": "imports.pipeline.chores.work",
+    "fetch": "imports.stages.fetch.lane.work",
+    "check": "imports.stages.checking.work",
+    "chores": "imports.stages.chores.work",
 }
 LANE_OF_STAGE: dict[str, str] = {
     Stage.INTAKE: "chores",

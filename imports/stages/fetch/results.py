@@ -10,10 +10,10 @@ from catalog.storage.transactions import write_transaction
 from imports.fetching.failures import Failure, NoKrithi
 from imports.models import ImportedKrithi, StoredPage, Task
 from imports.parsing import Post
-from imports.pipeline import queue
-from imports.pipeline.scraping.backfill import end_backfill
-from imports.pipeline.scraping.posts import store_posts
-from imports.pipeline.scraping.visits import Key, count_first_pages
+from imports.stages.fetch.backfill import end_backfill
+from imports.stages.fetch.posts import store_posts
+from imports.stages.fetch.visits import Key, count_first_pages
+from imports.work import queue
 
 Page = ImportedKrithi.Page
 ROW_FIELDS = ("status", "krithi", "batch", "title", "page", "scraped")

@@ -8,8 +8,8 @@ from django.db.models import Count, Exists, OuterRef, Q
 from catalog.models import Provenance
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
-from imports.pipeline.counters import advance, count_tasks, open_tasks
-from imports.pipeline.queue import enqueue
+from imports.work.counters import advance, count_tasks, open_tasks
+from imports.work.queue import enqueue
 
 
 def faults() -> list[str]:
