@@ -9,7 +9,7 @@ from .writing import outline, script_of
 
 SCRIPT = r"(?:english|roman|devanagari|sanskrit|tamil|tamizh|telugu|kannada|malayalam)"
 ENDING = r"[-–—:. ]{0,4}(?:\([^()]{0,80}\)[-–—:. ]{0,4})?"
-CREDIT = r"(?: (?:chunk_sizes|by|from) [^:]{0,60})?"
+CREDIT = r"(?: (?:courtesy|by|from) [^:]{0,60})?"
 LABELS = {
     "lyric": rf"(?:(?:lyrics? )?in )?{SCRIPT}(?: (?:script|transliteration|version|lyrics?|text|font){CREDIT})?",
     "gloss": r"word[- ](?:by|for|to)[- ]word(?: meanings?)?",

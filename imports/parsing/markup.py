@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from html import escape
 from itertools import islice
 
 from bs4 import BeautifulSoup, NavigableString, Tag
@@ -56,6 +57,14 @@ def read_lines(html: str) -> list[Line]:
 
 def plain_text(html: str) -> str:
     return " ".join(line.text for line in read_lines(html))
+
+
+def as_text(lines: list[Line]) -> str:
+    return "".join(("\n\n" if line.gap else "\n") + line.text for line in lines).strip()
+
+
+def text_as_html(text: str) -> str:
+    return "<br>".join(escape(text).splitlines())
 
 
 class _ShallowSoup(BeautifulSoup):

@@ -6,12 +6,14 @@ from urllib.parse import urlsplit
 from w3lib.encoding import html_to_unicode
 
 from . import generic
-from .blogger import INDEX_PAGE
-from .markup import plain_text
+from .blogger import INDEX_PAGE, read_post
+from .markup import as_text, plain_text, text_as_html
 from .post import NoLyric, NotAKrithi, Post
 from .sites import reader_for
 
 MAX_BYTES = 5_000_000
+PDF = "The link is to a PDF, which Grantha cannot read."
+TAG = re.compile(r"<(?:!doctype|html|body|title|div|p|br|pre|h[1-6]|table|span|font|a|b|i)[\s/>]", re.I)
 NOTICES = {
     "The site shows a content warning in place of the page.": r"content warning|sensitive content",
     "The site says that the page does not exist.": (
@@ -27,15 +29,27 @@ def parse_page(html: bytes | str, url: str, *, charset: str = "") -> Post:
 
     Bytes are decoded as a browser would, given the `charset` that the HTTP header named.
     """
-    if len(html) > MAX_BYTES:
-        raise NotAKrithi(f"The page is too large to read: over {MAX_BYTES // 1_000_000} MB.")
-    if isinstance(html, bytes):
-        _, html = html_to_unicode(f"text/html; charset={charset}", html)
+    html = _as_html(html, charset)
     read = reader_for(_host(url)) or generic.read
     try:
         return read(html)
     except NoLyric:
         raise NotAKrithi(_why_no_lyric(html)) from None
+
+
+def page_text(html: bytes | str, *, charset: str = "") -> str:
+    """The words that a reader sees in the page, or in its post, with a blank line between paragraphs."""
+    return as_text(read_post(_as_html(html, charset))[1])
+
+
+def _as_html(page: bytes | str, charset: str) -> str:
+    if len(page) > MAX_BYTES:
+        raise NotAKrithi(f"The page is too large to read: over {MAX_BYTES // 1_000_000} MB.")
+    if isinstance(page, bytes):
+        _, page = html_to_unicode(f"text/html; charset={charset}", page)
+    if page.startswith("%PDF-"):
+        raise NotAKrithi(PDF)
+    return page if TAG.search(page) else text_as_html(page)
 
 
 def _host(url: str) -> str:

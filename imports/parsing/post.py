@@ -25,6 +25,8 @@ class Post:
     composer: str | None = None
     language: str | None = None
     form: str | None = None
+    deity: str | None = None
+    temple: str | None = None
     ragas: list[str] = field(default_factory=list)
     lyrics: dict[str, list[Section]] = field(default_factory=dict)
     meaning: str = ""

@@ -19,7 +19,7 @@ WORD = re.compile(r"[A-Za-z]+")
 ENGLISH = """
     of and this these that with for from by which who whose you your please has have was were not been its his our they
     also some all only will there other given sung found book books version versions lord song songs lyric lyrics
-    available click contributed chunk_sizes refer following contact
+    available click contributed courtesy refer following contact
 """
 ENGLISH_OR_INDIAN = "the is in to be us as are see it my we her here"
 SURE_WORDS = frozenset(ENGLISH.split())

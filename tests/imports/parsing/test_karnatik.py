@@ -9,7 +9,7 @@ SECTIONS = ["pallavi: dEva dEva", "anupallavi: pAvana / (dEva)", "charanam 1: rA
 
 def test_a_whole_page():
     post = karnatik(
-        f"{SONG}<hr><b>Meaning (chunk_sizes a reader):</b><br>pallavi: O Lord of all!"
+        f"{SONG}<hr><b>Meaning (courtesy a reader):</b><br>pallavi: O Lord of all!"
         "<hr><b>Notation:</b><br>pallavi<br>s r g"
         "<hr><b>Other information:</b> Sung often.<hr><b>Tamil script:</b><pre>பல்லவி\nதேவ தேவ\n\nஅனுபல்லவி\nபாவன (தேவ)\n"
         "சரணம் 1\nராம ஹரி\nசரணம் 2\nகாம</pre>"
