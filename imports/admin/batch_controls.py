@@ -15,9 +15,9 @@ from imports import exporting
 from imports.admin.confirming import ask, is_confirmed
 from imports.admin.row_actions import ask_to_reject
 from imports.admin.standing import MAY_DECIDE
-from imports.manifest import intake
 from imports.models import Batch
 from imports.review import approving, batches, deciding, deleting, strong_merges
+from imports.stages import intake
 
 MAY_VIEW, MAY_STEER, MAY_DELETE = "imports.view_batch", "imports.change_batch", "imports.delete_batch"
 

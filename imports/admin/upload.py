@@ -23,9 +23,9 @@ from catalog.models import Composer
 from imports import exporting
 from imports.exporting.reports import export_refusals
 from imports.manifest import limits
-from imports.manifest.intake import composer_name
 from imports.manifest.preview import refused_lines
 from imports.manifest.resource import KEPT_SECONDS, ManifestFormat, ManifestResource, Result, UploadStorage
+from imports.manifest.versions import composer_name
 from imports.models import Batch
 
 TRIAL_ROWS = 10

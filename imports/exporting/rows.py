@@ -38,7 +38,7 @@ def _records(chosen: QuerySet[ImportedKrithi]) -> Iterator[Record]:
     lexicon = current_lexicon()
     for ids in in_title_order(chosen):
         rows = ImportedKrithi.objects.defer("scraped", "edits", "quality_parts", "rival_raga_ids").in_bulk(ids)
-        lyrics = {lyric.pk: lyric.lyrics for lyric in RowLyric.objects.filter(pk__in=ids).only("scraped", "edited")}
+        lyrics = {lyric.pk: lyric.lyrics for lyric in RowLyric.objects.filter(pk__in=ids).defer("meaning", "variants")}
         candidates = _candidates([id for id, row in rows.items() if row.status == ImportedKrithi.Status.PENDING])
         for id in ids:
             row = rows[id]

@@ -7,9 +7,9 @@ from itertools import islice
 
 from catalog.storage import bulk
 from imports.manifest.changes import CHANGED, NEW, UNCHANGED, as_listed, corrected, stored_rows, within_limit
-from imports.manifest.intake import composer_name, earlier_batch
 from imports.manifest.lines import Line, Listed
 from imports.manifest.reading import PART_LINES, Manifest
+from imports.manifest.versions import composer_name, earlier_batch
 from imports.models import Batch, ImportedKrithi
 
 SHOWN_REFUSALS = 200

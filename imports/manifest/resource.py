@@ -13,10 +13,10 @@ from import_export.resources import Resource
 from import_export.tmp_storages import BaseStorage
 
 from catalog.errors import Refusal
-from imports.manifest.intake import admit
 from imports.manifest.preview import Preview, preview
 from imports.manifest.reading import Manifest, read_manifest
 from imports.models import Batch
+from imports.stages.intake import admit
 
 KEPT_SECONDS = 86_400
 

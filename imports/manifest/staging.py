@@ -62,9 +62,20 @@ def _create(batch: Batch, lines: dict[UUID, Line]) -> None:
     stage = Stage.SCRAPE.value if batch.fetch else Stage.RESOLVE.value
     bulk.insert_values(
         ImportedKrithi,
-        ["id", "url", "source", "batch", "title", "listed", "awaiting"],
+        ["id", "key", "page_key", "song_list", "url", "source", "batch", "title", "listed", "awaiting"],
         [
-            (id, line.url, sources[line.host], batch.pk, line.listed["title"], as_listed(line, batch.composer), stage)
+            (
+                id,
+                id,
+                id,
+                batch.song_list_id,
+                line.url,
+                sources[line.host],
+                batch.pk,
+                line.listed["title"],
+                as_listed(line, batch.composer),
+                stage,
+            )
             for id, line in lines.items()
         ],
     )

@@ -1,6 +1,7 @@
 from imports.models.batches import Batch, BatchEvent, ManifestLine, ManifestPart, Source
 from imports.models.duplicates import BlockingKey, Candidate, Distinction, IndexedSong
 from imports.models.fetching import Backfill, Origin, Pace, PostImport, StoredPage, Visit
+from imports.models.lists import SongList
 from imports.models.names import Mention, Probe, Resolution
 from imports.models.review import Decision, Proposal
 from imports.models.rows import ImportedKrithi, RowLyric, Stage
@@ -28,6 +29,7 @@ __all__ = [
     "Proposal",
     "Resolution",
     "RowLyric",
+    "SongList",
     "Source",
     "Stage",
     "StoredPage",

@@ -3,6 +3,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from imports.models.lists import SongList
 from imports.models.rows import ImportedKrithi, Stage
 
 
@@ -32,7 +33,7 @@ class Source(models.Model):
 
 
 class Batch(models.Model):
-    """One manifest on its way through the stages."""
+    """One version of a list, on its way through the stages."""
 
     class Status(models.TextChoices):
         RUNNING = "running"
@@ -41,6 +42,8 @@ class Batch(models.Model):
         FINISHED = "finished"
 
     name = models.TextField()
+    song_list = models.ForeignKey(SongList, models.PROTECT, related_name="versions", verbose_name="list")
+    is_whole = models.BooleanField(default=True, help_text="It holds the whole list, so a line that it lacks is gone.")
     digest = models.CharField(max_length=64, db_index=True, editable=False)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

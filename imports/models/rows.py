@@ -20,7 +20,7 @@ class Stage(models.TextChoices):
 
 
 class ImportedKrithi(Song):
-    """A staged row: one page, however many lines name it.
+    """A listing: what one list says about one song, however many of its lines name it.
 
     Three layers hold what is said about the song; the resolve stage derives the plain fields from them.
     listed:  the manifest's title, other_titles, ragas (each different cell), tala, composer, deity, temple,
@@ -42,13 +42,21 @@ class ImportedKrithi(Song):
         UNREACHABLE = "unreachable", "Could not be reached"
         GONE = "gone", "Dead link"
         NO_KRITHI = "no_krithi", "No krithi on the page"
+        NO_LINK = "no_link", "No link"
 
     class Duplicate(models.TextChoices):
         POSSIBLE = "possible"
         STRONG = "strong"
 
-    url = models.TextField("link")
-    source = models.ForeignKey("Source", models.PROTECT, related_name="rows")
+    song_list = models.ForeignKey(
+        "SongList", models.PROTECT, related_name="listings", db_index=False, verbose_name="list"
+    )
+    key = models.UUIDField(help_text="How its list knows it: derived from its link, its reference or its words.")
+    reference = models.TextField(blank=True, help_text="Its page or number in the list.")
+    line_gone = models.BooleanField(default=False, help_text="The latest version of its list lacks it.")
+    url = models.TextField("link", blank=True)
+    page_key = models.UUIDField(null=True, db_index=True, help_text="Derived from its link: its stored page’s id.")
+    source = models.ForeignKey("Source", models.PROTECT, null=True, related_name="rows")
     batch = models.ForeignKey("Batch", models.PROTECT, related_name="+", help_text="The batch that staged it first.")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING.value)
     krithi = models.ForeignKey(Krithi, models.PROTECT, null=True, blank=True, related_name="+")
@@ -80,6 +88,7 @@ class ImportedKrithi(Song):
     class Meta:
         verbose_name = "imported row"
         permissions = [("decide_importedkrithi", "Can approve, merge and reject imported rows")]
+        constraints = [models.UniqueConstraint(fields=["song_list", "key"], name="one_listing_a_key")]
         # Holds what the review queues filter by, so that counting and "next" never read the wide rows.
         indexes = [
             models.Index(
@@ -109,6 +118,8 @@ class ImportedKrithi(Song):
 class RowLyric(Journaled):
     """The bulky part of a row, kept apart so that lists stay quick. It has the row's id."""
 
+    listed = models.JSONField(default=dict, help_text="From the list’s own columns.")
+    listed_meaning = models.TextField(blank=True)
     scraped = models.JSONField(default=dict)
     edited = models.JSONField(default=dict, help_text="Scripts that a curator corrected.")
     meaning = models.TextField(blank=True)
@@ -122,4 +133,4 @@ class RowLyric(Journaled):
 
     @property
     def lyrics(self) -> Lyrics:
-        return in_script_order(self.scraped | self.edited)
+        return in_script_order(self.scraped | self.listed | self.edited)

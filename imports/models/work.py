@@ -40,7 +40,7 @@ class Task(models.Model):
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="tasks", db_index=False)
     row = models.ForeignKey(ImportedKrithi, models.CASCADE, related_name="tasks", db_index=False)
-    source = models.ForeignKey(Source, models.PROTECT, related_name="+", db_index=False)
+    source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="+", db_index=False)
     stage = models.CharField(max_length=10, choices=Stage)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING.value)
     attempts = models.PositiveSmallIntegerField(default=0)

@@ -32,7 +32,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
     if not rows:
         return lambda: None
     resolver, sources = current_resolver(), Source.objects.in_bulk({row.source_id for row in rows})
-    stored_lyrics = {it.pk: it.lyrics for it in RowLyric.objects.filter(pk__in=listed).only("scraped", "edited")}
+    stored_lyrics = {it.pk: it.lyrics for it in RowLyric.objects.filter(pk__in=listed).defer("meaning", "variants")}
     stored_mentions = _stored_mentions([row.pk for row in rows if row.quality_parts])
 
     changed_rows, changed_fields, history, mentions, entries = [], set[str](), [], {}, {}

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from imports.manifest.intake import stage_next_chunk
+from imports.stages.intake import stage_next_chunk
 from imports.work import jobs
 
 

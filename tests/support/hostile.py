@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 
 from catalog.editing import edit_krithi, save_term, set_state
 from catalog.models import Kind, Krithi, Lyric, Provenance
-from imports.manifest import intake
 from imports.models import Batch, BatchEvent, ImportedKrithi, Source, Task
 from imports.review import approving, deciding, proposals
+from imports.stages import intake
 from tests.support.rows import run_pipeline, song, stage
 
 SECRET = "Zanzibar"

@@ -5,8 +5,8 @@ import io
 
 import openpyxl
 
-from imports.manifest import intake
 from imports.manifest.reading import read_manifest
+from imports.stages import intake
 from tests.support.rows import run_pipeline
 
 HEADER = ["Krithi", "Raga", "Hyperlink"]

@@ -8,7 +8,7 @@ from django.utils.module_loading import import_string
 
 from catalog.storage.transactions import write_transaction
 from imports.manifest.urls import canonical
-from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, Worker
+from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, SongList, Worker
 from imports.sources import ensure_sources, source_id
 from imports.work import counters, queue
 from imports.work.drain import LANES
@@ -29,27 +29,36 @@ def run_pipeline(*lanes):
 
 def song(title, raga="Kalyani", composer="Tyagaraja", *, url=None, lyrics=None, scraped=None, **listed):
     listed = {"title": title, "ragas": [raga] if raga else [], "composer": composer, **listed}
-    url = url or f"https://songs.example/{uuid4().hex}"
+    url = f"https://songs.example/{uuid4().hex}" if url is None else url
     return {"url": url, "listed": listed, "scraped": scraped or {}, "lyrics": lyrics}
 
 
-def stage(*songs, at="resolve", run=True):
+def make_batch(list_name="songs", **details):
+    song_list, _ = SongList.objects.get_or_create(name=list_name)
+    return Batch.objects.create(name=f"{list_name}.csv", song_list=song_list, **details)
+
+
+def stage(*songs, at="resolve", run=True, list_name="songs"):
     """Puts `song(...)`s into a new batch as if their pages had been read, and returns their rows."""
     with write_transaction() as turn:
-        batch = Batch.objects.create(name="songs.csv", digest=uuid4().hex, fetch=at == "scrape")
+        batch = make_batch(list_name, digest=uuid4().hex, fetch=at == "scrape")
         rows = []
         for number, details in enumerate(songs, 2):
             host = urlsplit(details["url"]).netloc.removeprefix("www.")
-            ensure_sources([host])
+            ensure_sources([host] if host else [])
+            page_key = canonical(details["url"]).id if host else None
             row = ImportedKrithi.objects.create(
-                id=canonical(details["url"]).id,
+                id=page_key if host and not ImportedKrithi.objects.filter(pk=page_key).exists() else uuid4(),
+                song_list=batch.song_list,
+                key=page_key if host and not batch.song_list.listings.filter(key=page_key).exists() else uuid4(),
+                page_key=page_key,
                 url=details["url"],
-                source_id=source_id(host),
+                source_id=source_id(host) if host else None,
                 batch=batch,
                 title=details["listed"]["title"],
                 listed=details["listed"],
                 scraped=details["scraped"],
-                page="read" if details["lyrics"] else "unfetched",
+                page="read" if details["lyrics"] else "unfetched" if host else "no_link",
                 awaiting=at,
             )
             if details["lyrics"]:

@@ -6,11 +6,12 @@ from django.core.management import CommandParser
 
 from catalog import commands
 from catalog.errors import Refusal
-from imports.manifest import intake, limits, summary
+from imports.manifest import limits, summary, versions
 from imports.manifest.lines import Listed
 from imports.manifest.preview import preview, refused_lines
 from imports.manifest.reading import Manifest, read_manifest
 from imports.models import Batch, Job, Worker
+from imports.stages import intake
 from imports.work.supervisor import Supervisor
 from imports.work.waiting import patiently, progress_bar, wait_for
 
@@ -49,7 +50,7 @@ class Command(commands.Command):
         supposed: dict[str, Listed] | None = {} if len(manifests) > 1 else None
         for name, manifest in manifests:
             found = preview(manifest, supposed=supposed, **options)
-            self.say(f"{intake.batch_name(name)} (dry run: nothing is stored)")
+            self.say(f"{versions.batch_name(name)} (dry run: nothing is stored)")
             for sentence in summary.describe_preview(found):
                 self.say(f"  {sentence}")
             for line in refused_lines(manifest):

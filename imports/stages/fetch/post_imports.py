@@ -97,7 +97,7 @@ def _keep(pages: list[StoredPage], *, unless: set[UUID]) -> None:
 
 
 def _stage(job: PostImport) -> None:
-    from imports.manifest import intake  # it is slow to load, and most workers never need it
+    from imports.stages import intake  # it is slow to load, and most workers never need it
 
     result = f"New posts: {len(job.posts)}. Already imported: {job.known}. Without a krithi: {len(job.skipped)}."
     manifest = io.StringIO()

@@ -7,8 +7,8 @@ from django.core.management import call_command, get_commands, load_command_clas
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from imports.manifest import intake
 from imports.models import Batch, Stage
+from imports.stages import intake
 from imports.work import queue
 from tests.support.rows import make_worker, run_pipeline
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from imports.fetching import services
 from imports.fetching.failures import Final
 from imports.fetching.feed import parse_feed
-from imports.manifest import intake
 from imports.models import Batch, ImportedKrithi, Pace, PostImport, Source, StoredPage, Visit
+from imports.stages import intake
 from imports.stages.fetch import lane
 from imports.work import queue
 from imports.work.drain import lanes_with_work

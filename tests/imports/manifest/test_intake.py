@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.models import Action, Change, Krithi
-from imports.manifest import intake, reading
+from imports.manifest import reading, versions
 from imports.manifest.preview import preview
 from imports.manifest.reading import read_manifest
 from imports.models import Batch, ImportedKrithi, ManifestPart, Mention, Proposal, Source, Task
@@ -14,6 +14,7 @@ from imports.review import batches
 from imports.review.approving import approve
 from imports.review.blockers import blockers
 from imports.review.deciding import reject
+from imports.stages import intake
 from imports.stages.soundness import faults
 from imports.work import chunk_sizes
 from tests.support.manifests import as_csv, imported, link
@@ -32,7 +33,7 @@ def sound_afterwards(db):
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    for module in (reading, intake):
+    for module in (reading, versions, intake):
         monkeypatch.setattr(module, "PART_LINES", 2)
 
 

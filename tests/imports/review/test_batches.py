@@ -10,7 +10,6 @@ from catalog.errors import Refusal
 from catalog.history.undoing import undo
 from catalog.models import Action, Krithi, SearchEntry
 from catalog.storage import bulk
-from imports.manifest.intake import accept
 from imports.models import Batch, BlockingKey, Candidate, Distinction, ImportedKrithi, Job, Mention, RowLyric, Task
 from imports.review import batches, refreshing
 from imports.review.approving import approve, approve_all
@@ -19,6 +18,7 @@ from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress
 from imports.review.teaching import Lesson, teach
 from imports.stages import checking, rechecking
+from imports.stages.intake import accept
 from imports.stages.soundness import faults
 from imports.work import jobs, queue
 from tests.support.review import as_shown, fresh, lyric, picture, take_back

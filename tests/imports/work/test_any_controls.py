@@ -13,11 +13,10 @@ from catalog.history.undoing import undo
 from catalog.models import Action, Krithi
 from catalog.storage import bulk
 from imports.fetching import services
-from imports.manifest import intake
 from imports.models import Batch, ImportedKrithi, Job, Task
 from imports.review import approving, batches, deciding
 from imports.review.deleting import delete_batch
-from imports.stages import checking, chores, rechecking
+from imports.stages import checking, chores, intake, rechecking
 from imports.stages.soundness import faults
 from imports.work import queue
 from tests.support.review import pick

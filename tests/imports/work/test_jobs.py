@@ -8,9 +8,9 @@ from django.utils import timezone
 from catalog.errors import Refusal
 from catalog.models import Krithi
 from catalog.storage import bulk
-from imports.manifest import intake
 from imports.models import Job, Worker
 from imports.review.batches import resume
+from imports.stages import intake
 from imports.work import jobs, queue
 from imports.work.drain import drain
 from tests.support.review import announcements
@@ -94,7 +94,7 @@ def test_a_manifest_that_cannot_be_staged_is_paused_and_holds_up_no_other(monkey
         for name in ("bad", "good")
     )
     with monkeypatch.context() as patch:
-        patch.setattr(intake, "stage_lines", None)
+        patch.setattr(intake, "stage_part", None)
         for _ in range(3):
             drain(chores_worker(pid=None), "chores")
     run_pipeline("chores")

@@ -2,12 +2,12 @@ import pytest
 
 from catalog.models import Action
 from catalog.storage.transactions import write_transaction
-from imports.models import Batch, ImportedKrithi, Task, Worker
+from imports.models import ImportedKrithi, Task, Worker
 from imports.models.rows import READY
 from imports.review.blockers import blockers
 from imports.stages import checking
 from imports.work import chunk_sizes, counters, queue
-from tests.support.rows import make_worker, run_pipeline, song, stage
+from tests.support.rows import make_batch, make_worker, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
 TITLES = ["nagumOmu ganalEni", "endarO mahAnubhAvulu", "sAmaja vara gamana"]
@@ -113,7 +113,7 @@ def test_a_chunk_that_fails_is_retried_row_by_row(monkeypatch):
 
 def test_sending_a_row_back_leaves_it_one_open_task():
     rows, batch = staged()
-    other = Batch.objects.create(name="other", digest="other", stage="")
+    other = make_batch("other", digest="other", stage="")
     queue.claim(worker=make_worker(), stage="resolve", most=9)
     queue.enqueue(batch=other, stage="scrape", row_ids=[rows[0].pk])
     queue.enqueue(batch=batch, stage="resolve", row_ids=[rows[0].pk])

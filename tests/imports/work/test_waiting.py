@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from imports.manifest import intake
+from imports.stages import intake
 from imports.work import waiting
 from tests.support.manifests import as_csv, link
 

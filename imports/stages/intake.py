@@ -1,6 +1,5 @@
 """Takes a manifest in as a batch, and stages it a chunk at a time."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -12,12 +11,10 @@ from django.db.models import QuerySet
 from catalog.errors import Refusal
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.manifest.cells import tidy
-from imports.manifest.changes import within_limit
-from imports.manifest.lines import LONGEST_NAME
-from imports.manifest.reading import PART_LINES, Manifest, read_manifest, unpack
-from imports.manifest.staging import WORTH_FETCHING, stage_lines
-from imports.models import Batch, ImportedKrithi, ManifestLine, ManifestPart, Stage, Task
+from imports.manifest.reading import PART_LINES, Manifest, read_manifest
+from imports.manifest.staging import WORTH_FETCHING
+from imports.manifest.versions import batch_name, composer_name, earlier_batch, open_batch, stage_part
+from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.review.approving import approve_automatically
 from imports.review.batches import resume
 from imports.work import counters, queue
@@ -52,7 +49,7 @@ def admit(
             batch = None if anew else earlier_batch(manifest, composer)
             if batch is None:
                 options = {"composer": composer, "fetch": fetch, "limit": limit, "auto_approve": auto_approve}
-                return _open_batch(manifest, name=batch_name(name), created_by=user, **options)
+                return open_batch(manifest, name=batch_name(name), created_by=user, **options)
     if auto_approve and not batch.auto_approve:
         with write_transaction():
             Batch.objects.filter(pk=batch.pk).update(auto_approve=True)
@@ -60,22 +57,6 @@ def admit(
     if auto_approve:
         approve_automatically(batch=batch)
     return batch
-
-
-def batch_name(file_name: str) -> str:
-    return tidy(file_name.encode(errors="replace").decode())
-
-
-def composer_name(text: str) -> str:
-    if len(name := tidy(text)) > LONGEST_NAME:
-        raise Refusal(f"The composer’s name is longer than {LONGEST_NAME} characters.")
-    return name
-
-
-def earlier_batch(manifest: Manifest, composer: str) -> Batch | None:
-    """The batch that this manifest last became. With another composer it is a correction, and needs its own."""
-    latest = Batch.objects.filter(digest=manifest.digest).order_by("pk").last()
-    return latest if latest and composer in ("", latest.composer) else None
 
 
 def carry_on(batch: Batch, *, fetch: bool = True, limit: int | None = None, user: Any = None) -> None:
@@ -116,41 +97,12 @@ def stage_next_chunk() -> bool:
         if batch is None:
             return True
         most = chunk_size(grown(PART_LINES, batch.line_count), turn.now)
-        if any(_stage_part(batch, most - done) for done in range(0, most, PART_LINES)):
+        if any(stage_part(batch, most - done) for done in range(0, most, PART_LINES)):
             batch.refresh_from_db(fields=["counters"])
             if left := batch.line_count - batch.lines_read:
                 counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")
             counters.advance(batch, turn.now, intake_done=True)
     return True
-
-
-def _open_batch(manifest: Manifest, **details: Any) -> Batch:
-    batch = Batch.objects.create(
-        digest=manifest.digest, headers=manifest.headers, line_count=manifest.line_count, **details
-    )
-    parts = [(batch.pk, place * PART_LINES, part) for place, part in enumerate(manifest.parts)]
-    for some in bulk.chunks(parts, 50):
-        bulk.insert_values(ManifestPart, ["batch", "lines_before", "content"], some)
-    counters.log_event(batch, f"Accepted {batch}. Lines: {manifest.line_count:,}.")
-    return batch
-
-
-def _stage_part(batch: Batch, most: int) -> bool:
-    """Says whether the intake is over."""
-    part = batch.parts.order_by("lines_before").first()
-    if part is None:
-        return True
-    unread = unpack(bytes(part.content))[batch.lines_read - part.lines_before :]
-    room = None if batch.limit is None else batch.limit - batch.ledger.get("staged", 0)
-    allowed = list(within_limit(unread, room))
-    lines = allowed[:most]
-    batch.effects = dict(Counter(batch.effects) + stage_lines(batch, lines))
-    batch.ledger = dict(Counter(batch.ledger) + Counter(line.outcome for line in lines))
-    batch.lines_read += len(lines)
-    batch.save(update_fields=["effects", "ledger", "lines_read"])
-    if len(lines) == len(unread):
-        part.delete()
-    return len(lines) == len(allowed) < len(unread) or batch.lines_read == batch.line_count
 
 
 def _resume(batch: Batch, user: Any) -> None:
