@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 from uuid import UUID
 
@@ -32,15 +32,7 @@ def number(song: UUID) -> int:
 def current_songs(ids: Collection[UUID]) -> dict[int, Song]:
     """By number. Songs that are gone are left out."""
     lexicon = current_lexicon()
-
-    @cache
-    def lineages(ragas: tuple[str, ...], spelling: str, composer: UUID | None) -> list[tuple[str, str]]:
-        meanings = [lexicon.surviving(UUID(raga)) for raga in ragas]
-        # Where a name means another raga for this composer, other sites may still use it in today's sense.
-        if composer and meanings == [lexicon.match("raga", spelling, composer)]:
-            meanings += filter(None, [lexicon.match("raga", spelling)])
-        return [(raga.hex, lexicon.family(raga).hex) for raga in meanings]
-
+    lineages = cache(partial(ragas_with_families, lexicon))
     profiles = _krithis(ids, lexicon, lineages)
     profiles |= _pending_rows([id for id in ids if id not in profiles], lexicon, lineages)
     differing = defaultdict(list)
@@ -49,11 +41,21 @@ def current_songs(ids: Collection[UUID]) -> dict[int, Song]:
     return {number(id): Song(id, found, sorted(differing.get(id, ()))) for id, found in profiles.items()}
 
 
+def ragas_with_families(
+    lexicon: Lexicon, ragas: tuple[str, ...], spelling: str, composer: UUID | None
+) -> list[tuple[str, str]]:
+    meanings = [lexicon.surviving(UUID(raga)) for raga in ragas]
+    # Where a name means another raga for this composer, other sites may still use it in today's sense.
+    if composer and meanings == [lexicon.match("raga", spelling, composer)]:
+        meanings += filter(None, [lexicon.match("raga", spelling)])
+    return [(raga.hex, lexicon.family(raga).hex) for raga in meanings]
+
+
 def _pending_rows(ids: list[UUID], lexicon: Lexicon, lineages: Lineages) -> dict[UUID, Profile]:
     # The status is checked here: as a filter, it tempts SQLite to walk through every pending row.
     rows = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).values_list(
         *("id", "status", "title", "other_titles", "pallavi", "form", "composer_id", "composer_text", "raga_text"),
-        *("raga_ids", "rival_raga_ids", "source__host", "source__one_page_per_song"),
+        *("raga_ids", "rival_raga_ids", "source__host", "source__one_page_per_song", "song_list_id"),
         named=True,
     )
     return {
@@ -65,7 +67,7 @@ def _pending_rows(ids: list[UUID], lexicon: Lexicon, lineages: Lineages) -> dict
             ragas=lineages(tuple(row.raga_ids or row.rival_raga_ids), row.raga_text, lexicon.scope(row.composer_id)),
             raga_text=row.raga_text,
             ragamalika=len(row.raga_ids) > 1 or row.form == RAGAMALIKA,
-            sites=[row.source__host],
+            sites=[row.source__host or f"list {row.song_list_id}"],
             strict_sites=[row.source__host] if row.source__one_page_per_song else [],
         )
         for row in rows

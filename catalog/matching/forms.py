@@ -1,0 +1,143 @@
+"""What a title holds besides the song's words: the name of a form, a time in a recording, a site's boilerplate."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from catalog.matching.sounds import loose_key, romanise
+
+LONGEST_TITLE = 300
+RAGAMALIKA, TILLANA = "ragamalika", "tillana"
+
+# Patterns over a title in Latin letters of either case. These names mean a form wherever they stand.
+_FORMS = {
+    "varnam": r"(?:(?:th?aa?na|pad?h?a|daru|ch?[ao]uka|a[td]a|aa?di)[ -]?(?:th?aa?la )?)?varnam",
+    TILLANA: r"[td]h?ill?aa?naa?",
+    "javali": r"jaa?[vw]ali",
+    "swarajati": r"s[vw]ara ?jath?i",
+    "jatiswaram": r"jath?h?i+ ?s[vw]aram?",
+    "tiruppugazh": r"th?irupp?u[gk]h?a(?:zh|l)",
+    "tiruppavai": r"th?irupp?aa?vai",
+    "ashtapadi": r"ash*th?apad?t?h?i",
+    "nottuswaram": r"nott?u ?s[vw]aram?",
+    "kavadi chindu": r"kaa?vadi ?(?:ch?|s)indh?u",
+    RAGAMALIKA: r"raa?ga ?maa?li[kg]a+i?",
+}
+# These are also words of songs ("pAdam", "mangaLam"), and name a form only when they stand apart.
+_FORMS_APART = {
+    "varnam": r"(?:\w+ )?varnam?|(?:th?aa?na|pada|daru)varna|[tpd]v",
+    "padam": r"padh?am",
+    "gitam": r"(?:lakshana )?g(?:ee|ii?)th?am?",
+    "swarajati": "sj",
+    "jatiswaram": "js",
+    "nottuswaram": "note|nottu",
+    "mangalam": "mangalam",
+    "bhajan": "bhajan",
+    "abhang": "abhang",
+    "tarangam": "th?arangam",
+    "devaranama": "devara ?naa?ma",
+    "daru": "daru(?:vu)?",
+    "kanni": "(?:kilikk?)?kanni(?:gal)?",
+    "krithi": "kr[iu]?th?i|k(?:ee|i)rth?ana[mi]?",
+}
+# Varnam is also "colour".
+_COLOUR = re.compile(
+    r"\b(?:p(?:ee|i)th?a|n(?:ee|i)la|sh?yaa?ma|sh?ukla|sh?[vw]eth?a|rakth?a|sh?ash?i|megha|mani|hema|s[uvw]+arna)"
+    " varnam",
+    re.IGNORECASE,
+)
+_IMPROVISED = (
+    r"r\.?t\.?p|raa?gam?\W+th?aa?nam(?:\W+(?:and\W+)?pallavi)?|aa?laa?pan(?:aa?i?|e)|th?ani\W*aa?varth?anam?"
+    r"|virut+h?ams?|sh?lo[kg]a(?:ms?|s)?|ugaa?bhoga"
+)
+_IMPROVISED_APART = r"th?aa?nam|pallavi|th?ani|aa?laa?p|ne?i?raval"
+
+_TIME_OR_NUMBER = re.compile(r"^\W*(?:\d{1,2}(?::\d\d){1,2}\b|\d{1,3}[.)](?= ))")
+_BREAK = re.compile(r"([()\[\]|:+]|(?<=\w\w) ?/| [-–—]+ ?|[-–—]+ |[–—])")
+_LAST_HYPHEN = re.compile(r"-(?=[\w ]+$)")
+_BOILERPLATE = re.compile(
+    r"\b(?:(?:with|and|in|song|full|carnatic|english|tamil|telugu|kannada|malayalam|sanskrit|hindi)\W+){0,6}"
+    r"(?:lyrics?|meanings?|notations?|translation|mp3|pdf|youtube)\b.*",
+    re.IGNORECASE,
+)
+# A part such as "Raga Todi" after the title, or "Dikshitar Kriti" before it.
+_CREDIT = re.compile(r"(?:raa?ga+m?|th?aa?la+m?|composer|by|sung by)\b.*", re.IGNORECASE)
+_HEADING = re.compile(r"(?:\w+ ){1,2}(?:kr[iu]?th?is?|songs?|compositions?)", re.IGNORECASE)
+_FILLER = re.compile(r"\b(?:in|raa?gam?|and|th?aa?nam)\b", re.IGNORECASE)
+
+
+def _any_of(forms: dict[str, str]) -> re.Pattern[str]:
+    return re.compile(r"\b(?:{})\b".format("|".join(f"({pattern})" for pattern in forms.values())), re.IGNORECASE)
+
+
+_FORM, _FORM_APART = _any_of(_FORMS), _any_of(_FORMS_APART)
+_NO_COMPOSITION = re.compile(rf"\b(?:{_IMPROVISED})\b", re.IGNORECASE)
+_NO_COMPOSITION_APART = re.compile(_IMPROVISED_APART, re.IGNORECASE)
+
+
+class Title(NamedTuple):
+    words: str
+    """The title in Latin letters, without its form and boilerplate. Brackets and dashes stay."""
+    form: str = ""
+    improvised: bool = False
+
+
+def form_of(title: str) -> str:
+    """The form that a title names, such as "varnam" in "Viriboni (Ata tala varnam)"; else nothing."""
+    return read_title(title).form
+
+
+def is_only_form(title: str, raga: str = "") -> bool:
+    """Whether a title says what kind of item it is and not which: "Varnam", "RTP", or "Tillana in Behag"."""
+    read = read_title(title)
+    return bool(read.form or read.improvised) and not own_words(read, raga)
+
+
+def is_no_composition(title: str) -> bool:
+    """Whether a line of a concert list is an improvisation or a free verse: an alapana, a viruttam, an RTP."""
+    return read_title(title).improvised
+
+
+def own_words(title: Title, raga: str) -> str:
+    """The words, unless they only repeat the raga after a form."""
+    if not (title.form or title.improvised):
+        return title.words
+    rest = loose_key(_FILLER.sub(" ", title.words)).strip("0123456789")
+    return title.words if rest and Indel.normalized_similarity(rest, loose_key(raga)) < 0.8 else ""
+
+
+@lru_cache(maxsize=4096)
+def read_title(title: str) -> Title:
+    text = _TIME_OR_NUMBER.sub("", " ".join(romanise(title[:LONGEST_TITLE]).split()))
+    if (hyphen := _LAST_HYPHEN.search(text)) and _FORM_APART.fullmatch(text, hyphen.end()):
+        text = f"{text[: hyphen.start()]} - {text[hyphen.end() :]}"
+    pieces = _BREAK.split(text)
+    form, improvised, worded = "", False, False
+    for place in range(0, len(pieces), 2):
+        part, opens = pieces[place].strip(" .,-?*"), not place and len(pieces) > 1
+        if _NO_COMPOSITION.search(part) or _NO_COMPOSITION_APART.fullmatch(part):
+            # After a song's words it is a note on how the song was sung.
+            improvised = improvised or not worded
+            pieces[place] = "" if worded or " " not in part else _NO_COMPOSITION.sub(" ", pieces[place])
+        elif named := _form_apart(part, first=not place):
+            form, pieces[place] = form or named, ""
+        elif (worded and _CREDIT.fullmatch(part)) or (opens and "-" in pieces[1] and _HEADING.fullmatch(part)):
+            pieces[place] = ""
+        else:
+            kept = pieces[place]
+            if (found := _FORM.search(kept)) and not _COLOUR.search(kept):
+                form, kept = form or list(_FORMS)[(found.lastindex or 1) - 1], _FORM.sub(" ", kept)
+            pieces[place] = _BOILERPLATE.sub("", kept)
+            worded = worded or any(map(str.isalpha, pieces[place]))
+            # "Slokam + Kapali" is a song with a verse before it.
+            improvised = improvised and not (worded and "+" in pieces[place - 1])
+    words = "".join(pieces).strip(" .,-–—:|+/")
+    return Title(words if words or form or improvised else text.strip(), form, improvised)
+
+
+def _form_apart(part: str, *, first: bool) -> str:
+    """Before any break, "nIla varNa" is the song's own words."""
+    found = None if first and " " in part else _FORM_APART.fullmatch(part)
+    return list(_FORMS_APART)[(found.lastindex or 1) - 1] if found else ""

@@ -1,0 +1,106 @@
+"""Finds the candidates of songs that are not stored, and writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from catalog.lexicon import Lexicon, current_lexicon
+from catalog.matching.blocking import blocking_keys, partner
+from catalog.matching.evidence import RUNNER_UP, Evidence, compare, level, score
+from catalog.matching.profiles import Profile, profile
+from catalog.matching.rivals import CLOSE, MARGIN
+from catalog.models import Krithi
+from catalog.models.krithis import Lyrics
+from catalog.reading import pallavi_of
+from catalog.storage import bulk
+from imports.duplicates import index
+from imports.duplicates.songs import Song, number, ragas_with_families
+from imports.models import BlockingKey
+
+# The songs read for one query, those that share the most keys with it first.
+MOST_COMPARED = 200
+
+
+class UnsavedSong(NamedTuple):
+    title: str
+    composer: UUID | str | None = None
+    """An entry of the vocabulary, or a name as it was typed."""
+    ragas: Sequence[UUID | str] = ()
+    lyrics: Lyrics | None = None
+    also_compare: Collection[UUID] = ()
+    """Songs to compare it with whatever their keys, such as the hits of a search."""
+
+
+class Match(NamedTuple):
+    id: UUID
+    level: str
+    score: float
+    evidence: tuple[Evidence, ...]
+
+
+def find_candidates(songs: Sequence[UnsavedSong], *, among: QuerySet[Krithi] | None = None) -> list[list[Match]]:
+    """For each song, the krithis and pending rows that may be it, best first; with `among`, only those krithis."""
+    lexicon = current_lexicon()
+    profiles = [_profile(song, lexicon) for song in songs]
+    keys = [set(map(partner, blocking_keys(each))) for each in profiles]
+    members = defaultdict(list)
+    for some in index.among(BlockingKey.objects.values_list("key", "member"), "key", set().union(*keys)):
+        for key, member in some:
+            members[key].append(member)
+    compared = [
+        {*_nearest([members[key] for key in own]), *map(number, song.also_compare)}
+        for song, own in zip(songs, keys, strict=True)
+    ]
+    stored = index.stored_songs(set().union(*compared))
+    if among is not None:
+        # Left out before the runners-up are weighed, so that no answer betrays a song that is not to be shown.
+        shown = among.filter(pk__in=bulk.listed([song.id for song in stored.values()]))
+        stored = {member: stored[member] for member in map(number, shown.values_list("pk", flat=True))}
+    return [
+        _matches(each, [stored[member] for member in numbers if member in stored])
+        for each, numbers in zip(profiles, compared, strict=True)
+    ]
+
+
+def _profile(song: UnsavedSong, lexicon: Lexicon) -> Profile:
+    composer_text = song.composer if isinstance(song.composer, str) else ""
+    composer = lexicon.match("composer", song.composer) if isinstance(song.composer, str) else song.composer
+    raga_text = ", ".join(raga for raga in song.ragas if isinstance(raga, str))
+    ragas = [lexicon.match("raga", raga, composer) if isinstance(raga, str) else raga for raga in song.ragas]
+    known = tuple(str(raga) for raga in ragas if raga)
+    return profile(
+        titles=[song.title],
+        pallavi=pallavi_of(song.lyrics or {}),
+        composer=lexicon.surviving(composer).hex if composer else "",
+        composer_text=composer_text,
+        ragas=ragas_with_families(lexicon, known, raga_text, lexicon.scope(composer)),
+        raga_text=raga_text,
+        ragamalika=len(song.ragas) > 1,
+    )
+
+
+def _nearest(blocks: list[list[int]]) -> list[int]:
+    """Small blocks tell the most, so their members come first."""
+    members = dict.fromkeys(member for block in sorted(blocks, key=len) for member in sorted(block))
+    return list(members)[:MOST_COMPARED]
+
+
+def _matches(song: Profile, others: list[Song]) -> list[Match]:
+    found = [(other, evidence) for other in others if (evidence := compare(song, other.profile))]
+    contenders = [(other, score(evidence)) for other, evidence in found if score(evidence) >= CLOSE]
+    matches = []
+    for other, evidence in found:
+        least = score(evidence) - MARGIN
+        rivals = (third for third, points in contenders if third is not other and points >= least)
+        if least >= CLOSE - MARGIN and not all(_are_copies(other, third) for third in rivals):
+            evidence = (*evidence, RUNNER_UP)
+        matches.append(Match(other.id, level(evidence), score(evidence), evidence))
+    return sorted(matches, key=lambda match: (-match.score, match.id))
+
+
+def _are_copies(song: Song, other: Song) -> bool:
+    evidence = compare(song.profile, other.profile)
+    return bool(evidence) and score(evidence) >= CLOSE and other.id.hex not in song.differs_from
