@@ -7,12 +7,13 @@ from uuid import UUID
 from django.db.models import Q
 
 from catalog.errors import InUse
+from catalog.fields import TERM_COLUMNS
 from catalog.history.journal import Journal
 from catalog.models import Alias, Journaled, Krithi, KrithiRaga, Term
 from catalog.signals import terms_leaving
 
 REFERENCES: dict[type[Journaled], tuple[str, ...]] = {
-    Krithi: ("composer_id", "tala_id", "deity_id", "temple_id"),
+    Krithi: TERM_COLUMNS,
     KrithiRaga: ("raga_id",),
     Term: ("parent_id", "counterpart_id", "merged_into_id"),
     Alias: ("scope_id",),

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from catalog.errors import Refusal
+from catalog.fields import BY_NAME
 from catalog.lexicon import Lexicon
 from catalog.models import Kind, Term
 from catalog.models.krithis import SCRIPTS, Lyrics
@@ -51,8 +52,8 @@ def clean_song(values: Mapping[str, Any], lexicon: Lexicon) -> dict[str, Any]:
     for name, value in values.items():
         if name == "ragas":
             cleaned[name] = clean_ragas(value, lexicon)
-        elif name in Kind.values:
-            cleaned[name] = clean_term(value, name, lexicon) if value else None
+        elif name in BY_NAME and (kind := BY_NAME[name].kind):
+            cleaned[name] = clean_term(value, kind, lexicon) if value else None
         elif name == "other_titles":
             cleaned[name] = list(filter(None, dict.fromkeys(clean_text(title, "title") for title in value)))
         elif name == "title":

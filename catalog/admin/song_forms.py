@@ -5,35 +5,44 @@ from django import forms
 from catalog import editing
 from catalog.admin.entries import EntryForm
 from catalog.admin.fields import LinesField, LyricsField, RagasField, term_field
+from catalog.fields import FIELDS, RAGAS, TITLE
 from catalog.models import Action, Krithi
 from catalog.reading import ordered_ragas, shown_lyrics
+
+
+def _song_fields() -> dict[str, forms.Field]:
+    fields: dict[str, forms.Field] = {
+        "title": forms.CharField(),
+        "other_titles": LinesField(help_text="One on each line."),
+    }
+    for field in (field for field in FIELDS if field is not TITLE):
+        options: dict[str, Any] = {"required": False, "help_text": field.help_text}
+        if field is RAGAS:
+            fields[field.name] = RagasField(help_text="For a ragamalika, in the order sung.")
+        else:
+            fields[field.name] = term_field(field.kind, **options) if field.kind else forms.CharField(**options)
+    return fields
 
 
 class SongForm(EntryForm):
     """The fields that krithis and staged rows share."""
 
-    title = forms.CharField()
-    other_titles = LinesField(help_text="One on each line.")
-    composer = term_field("composer")
-    ragas = RagasField(help_text="For a ragamalika, in the order sung.")
-    tala = term_field("tala")
-    deity = term_field("deity")
-    temple = term_field("temple")
-    language = forms.CharField(required=False)
-    form = forms.CharField(required=False, help_text="Such as krithi, varnam or swarajati.")
     lyrics = LyricsField(label="Lyric")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields = _song_fields() | self.fields
 
 
 class KrithiForm(SongForm):
-    composer = term_field("composer", required=True)
-    tala_text = forms.CharField(required=False, label="Tala as spelled")
-    deity_text = forms.CharField(required=False, label="Deity as spelled")
-    temple_text = forms.CharField(required=False, label="Temple as spelled")
     state = forms.ChoiceField(choices=Krithi.State)
-    field_order = [
-        *("title", "other_titles", "composer", "ragas", "tala", "deity", "temple"),
-        *("tala_text", "deity_text", "temple_text", "language", "form", "state"),
-    ]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["composer"].required = True
+        for field in (field for field in FIELDS if field.spelled):
+            self.fields[field.spelled] = forms.CharField(required=False, label=f"{field.label} as spelled")
+        self.order_fields([name for name in self.fields if name not in ("state", "lyrics")] + ["state"])
 
     def start_from(self, entry: Krithi) -> None:
         super().start_from(entry)

@@ -7,13 +7,14 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from catalog.errors import Refusal
+from catalog.fields import BY_NAME
 from catalog.history.journal import Journal, acting
 from catalog.history.long_actions import LongAction, start_long_action
 from catalog.history.versions import check_version
 from catalog.lexicon import current_lexicon
 from catalog.merging.sides import Side, krithi_sides
 from catalog.merging.songs import Writes
-from catalog.models import Action, Kind, Krithi, Lyric
+from catalog.models import Action, Krithi, Lyric
 from catalog.models.krithis import Lyrics
 from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_lyrics, clean_ragas, clean_song
@@ -80,7 +81,7 @@ def _columns(side: Side, values: dict[str, Any]) -> dict[str, Any]:
         values["state"] = _state(values["state"]).value
     title = values.get("title", side.song.title)
     values["other_titles"] = [other for other in values.get("other_titles", side.song.other_titles) if other != title]
-    return {f"{name}_id" if name in Kind.values else name: value for name, value in values.items()}
+    return {BY_NAME[name].column if name in BY_NAME else name: value for name, value in values.items()}
 
 
 def _correct_lyrics(side: Side, lyrics: Lyrics, writes: Writes) -> list[Lyric]:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import formats, timezone
 
 from catalog.errors import Refusal
+from catalog.fields import TERM_COLUMNS
 from catalog.history.wording import names_of
 from catalog.lexicon import current_lexicon
 from catalog.models import Change, Provenance, Term
@@ -18,10 +19,7 @@ from catalog.storage import bulk
 DECISIVE_FIELDS = {"status", "merged_into_id"}
 # Each record of these has a place among its like.
 LISTS = {"catalog.lyric", "catalog.krithiraga"}
-TERM_FIELDS = {
-    *("composer_id", "raga_id", "tala_id", "deity_id", "temple_id"),
-    *("parent_id", "counterpart_id", "scope_id", "term_id"),
-}
+TERM_FIELDS = {*TERM_COLUMNS, "raga_id", "parent_id", "counterpart_id", "scope_id", "term_id"}
 
 
 def standing() -> QuerySet[Change]:

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.apps import apps
 
 from catalog.models import Action, Change, Song, Term
-from catalog.models.krithis import SCRIPTS
+from catalog.models.krithis import SCRIPTS, TERM_NAMES
 
 LABELS = {
     "raga_ids": "Raga",
@@ -19,18 +19,14 @@ LABELS = {
     "postponed": "Left for later",
     "scope_id": "Only for",
     "text": "Other name",
-    "tala_text": "Tala as spelled",
-    "deity_text": "Deity as spelled",
-    "temple_text": "Temple as spelled",
-    "composer_text": "Composer as spelled",
-    "raga_text": "Raga as spelled",
+    **{f"{name}_text": f"{name.capitalize()} as spelled" for name in ("raga", *TERM_NAMES)},
 }
 LAYERS = {"edits": "{}", "listed": "{} in the manifest", "scraped": "{} on the page"}
 WORKINGS = {
     *("id", "kind", "position", "raga_id", "rival_raga_ids", "pallavi", "has_lyric", "names_settled"),
     *("name_blockers", "warnings", "quality", "quality_parts"),
 }
-NAMES_IN_EDITS = {"composer", "ragas", "tala", "deity", "temple"}
+NAMES_IN_EDITS = {"ragas", *TERM_NAMES}
 GONE = "something since deleted"
 
 

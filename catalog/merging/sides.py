@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from catalog.fields import SONG_COLUMNS
 from catalog.history.obstacles import standing
 from catalog.history.versions import fingerprint
 from catalog.models import Krithi, KrithiRaga, Lyric, Provenance, Song
@@ -12,10 +13,6 @@ from catalog.signals import weighing_sides
 
 CURATORS_VERBS = ("edit", "merge")
 PARTS = {"catalog.krithiraga": "ragas", "catalog.lyric": "lyric"}
-SONG_FIELDS = (
-    *("title", "other_titles", "composer_id", "tala_id", "deity_id", "temple_id"),
-    *("tala_text", "deity_text", "temple_text", "language", "form"),
-)
 
 
 @dataclass
@@ -38,7 +35,7 @@ class Side:
 
     @property
     def version(self) -> str:
-        values = [getattr(self.song, name) for name in SONG_FIELDS]
+        values = [getattr(self.song, name) for name in SONG_COLUMNS]
         readings = sorted((lyric.script, lyric.reading, fingerprint(lyric.sections)) for lyric in self.readings)
         return fingerprint(values, self.raga_ids, readings, sorted(page.url for page in self.pages), self.authority)
 

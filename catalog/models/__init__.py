@@ -3,13 +3,16 @@ from catalog.models.history import Action, Change, Journaled
 from catalog.models.krithis import Krithi, KrithiRaga, Lyric, Provenance, Song
 from catalog.models.search import SearchEntry
 from catalog.models.terms import Alias, Composer, Deity, Kind, Raga, ShippedRecord, Tala, Temple, Term
+from catalog.models.witnesses import Choice, Disagreement
 
 __all__ = [
     "Action",
     "Alias",
     "Change",
+    "Choice",
     "Composer",
     "Deity",
+    "Disagreement",
     "Gate",
     "Journaled",
     "Kind",

@@ -10,19 +10,29 @@ Lyrics = dict[str, list[dict]]
 
 
 class Song(Journaled):
-    """What a krithi and a staged row share. A krithi keeps the id of the row that it was approved from."""
+    """What a krithi and a listing share. A field added here is copied, chosen, edited and exported like the rest."""
 
     title = models.TextField()
     other_titles = models.JSONField(default=list, blank=True)
     composer = models.ForeignKey(Composer, models.PROTECT, null=True, related_name="+", db_index=False)
+    lyricist = models.ForeignKey(
+        Composer,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+        help_text="Who wrote the words, if not the composer.",
+    )
     tala = models.ForeignKey(Tala, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     deity = models.ForeignKey(Deity, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     temple = models.ForeignKey(Temple, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
+    lyricist_text = models.TextField("lyricist as spelled", blank=True)
     tala_text = models.TextField("tala as spelled", blank=True)
     deity_text = models.TextField("deity as spelled", blank=True)
     temple_text = models.TextField("temple as spelled", blank=True)
     language = models.TextField(blank=True)
-    form = models.TextField(blank=True)
+    form = models.TextField(blank=True, help_text="Such as krithi, varnam or swarajati.")
 
     class Meta:
         abstract = True
@@ -31,12 +41,17 @@ class Song(Journaled):
         return self.title
 
 
+TERM_NAMES = [field.name for field in Song._meta.fields if field.is_relation]
+
+
 class LiveKrithis(models.Manager["Krithi"]):
     def get_queryset(self) -> models.QuerySet["Krithi"]:
         return super().get_queryset().filter(merged_into=None)
 
 
 class Krithi(Song):
+    """It has the id of the listing that it was approved from."""
+
     class State(models.TextChoices):
         DRAFT = "draft"
         IN_REVIEW = "in_review", "In review"
@@ -59,7 +74,7 @@ class Krithi(Song):
             # These find redirects too, and count an entry's krithis without reading them.
             *(
                 models.Index(fields=[kind, "merged_into"], condition=Q((f"{kind}__isnull", False)), name=f"{kind}_uses")
-                for kind in ("composer", "tala", "deity", "temple")
+                for kind in TERM_NAMES
             ),
             models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="krithi_redirects"),
         ]
@@ -101,14 +116,17 @@ class Lyric(Journaled):
 
 
 class Provenance(Journaled):
-    """A page that a krithi came from, with that source's own spellings. It has the id of its staged row."""
+    """One of a krithi's listings, with that source's own spellings. It has the listing's id."""
 
     subject_field = "krithi_id"
 
     krithi = models.ForeignKey(Krithi, models.CASCADE, related_name="pages")
     position = models.PositiveSmallIntegerField(default=0)
-    url = models.TextField()
-    site = models.TextField(help_text="The source's host.")
+    list_name = models.TextField(blank=True)
+    authority = models.PositiveSmallIntegerField(default=0)
+    reference = models.TextField(blank=True)
+    url = models.TextField(blank=True)
+    site = models.TextField(blank=True, help_text="The source's host.")
     title = models.TextField()
     composer_text = models.TextField(blank=True)
     raga_text = models.TextField(blank=True)
@@ -116,6 +134,11 @@ class Provenance(Journaled):
     meaning = models.TextField(blank=True)
     variants = models.JSONField(default=list, blank=True)
 
+    says = models.JSONField(default=list, help_text="Each statement of the listing and of its page: see `Said`.")
+    compared = models.PositiveSmallIntegerField(default=0, help_text="Its fields that another list gives too.")
+    agreed = models.PositiveSmallIntegerField(default=0, help_text="Those of them in which another list agrees.")
+
     class Meta:
         ordering = ["position"]
-        verbose_name = "source page"
+        verbose_name = "listing"
+        indexes = [models.Index(fields=["list_name", "compared", "agreed"], name="agreement_by_list")]

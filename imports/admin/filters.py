@@ -14,8 +14,8 @@ from django.http import HttpRequest
 from catalog.admin.filters import TermFilter
 from imports.admin.standing import STANDINGS
 from imports.models import Batch, ImportedKrithi, Mention, Source
+from imports.naming.quality import TIERS
 from imports.review.batches import listed_rows, relists_many
-from imports.review.quality import TIERS
 
 MOST_OFFERED = 8
 

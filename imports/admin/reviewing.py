@@ -18,9 +18,9 @@ from imports.admin.queues import Queue
 from imports.admin.sheets import Match, Sheet, row_sheet, sheets
 from imports.admin.standing import MAY_DECIDE, MAY_VIEW, quality_badge, row_badges
 from imports.models import Candidate, ImportedKrithi, RowLyric
+from imports.naming.quality import FULL_MARKS
 from imports.review import merging, names
 from imports.review.blockers import blockers
-from imports.review.quality import FULL_MARKS
 from imports.review.versions import row_version
 from imports.work.chunk_sizes import review_opened
 

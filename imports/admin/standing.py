@@ -7,8 +7,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from imports.models import ImportedKrithi
+from imports.naming.quality import tier
 from imports.review.progress import OUTCOMES
-from imports.review.quality import tier
 
 MAY_VIEW, MAY_DECIDE = "imports.view_importedkrithi", "imports.decide_importedkrithi"
 PENDING = Q(status=ImportedKrithi.Status.PENDING)

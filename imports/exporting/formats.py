@@ -37,13 +37,6 @@ class Export:
             yield [_safe(cell) for cell in self.cells(record)]
 
 
-def in_key_order(value: Any) -> Any:
-    """A stored JSON value with its keys sorted, since PostgreSQL keeps them in an order of its own."""
-    if isinstance(value, dict):
-        return {key: in_key_order(value[key]) for key in sorted(value)}
-    return [in_key_order(item) for item in value] if isinstance(value, list) else value
-
-
 def _safe(cell: Cell) -> Cell:
     if not cell or not isinstance(cell, str):
         return cell

@@ -1,23 +1,19 @@
 """The catalogue."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
-from uuid import UUID
 
 from django.db.models import QuerySet
 
-from catalog.lexicon import current_lexicon
-from catalog.models import Krithi, Provenance
+from catalog.fields import FIELDS, RAGAS
+from catalog.models import Krithi
 from catalog.models.krithis import SCRIPTS
-from catalog.reading import ordered_ragas, shown_lyrics
-from imports.exporting.formats import Cell, Export, Record, in_key_order
-from imports.exporting.songs import describe_song, in_title_order
+from catalog.records import krithi_records
+from imports.exporting.formats import Cell, Export, Record
+from imports.exporting.songs import LYRIC_HEADINGS, in_title_order, lyric_text
 
-PAGE_FIELDS = ["url", "title", "composer_text", "raga_text", "tala_text", "meaning", "variants"]
 HEADINGS = [
-    *("Title", "Composer", "Ragas", "Tala", "Deity", "Temple", "Language", "Form", "State", "Other titles", "URLs"),
-    *(f"Lyric ({script.title()})" for script in SCRIPTS),
+    *("Ragas" if field is RAGAS else field.label for field in FIELDS),
+    *("State", "Other titles", "URLs", *LYRIC_HEADINGS, "Other readings", "Listed in", "Disagreements"),
 ]
 
 
@@ -26,41 +22,26 @@ def export_krithis(krithis: QuerySet[Krithi]) -> Export:
 
 
 def _records(chosen: QuerySet[Krithi]) -> Iterator[Record]:
-    lexicon = current_lexicon()
     for ids in in_title_order(chosen):
-        krithis, ragas, lyrics = Krithi.with_redirects.in_bulk(ids), ordered_ragas(ids), shown_lyrics(ids)
-        pages: dict[UUID, list[Record]] = defaultdict(list)
-        provenance = Provenance.objects.filter(krithi__in=ids).order_by("position", "id")
-        for krithi_id, *values in provenance.values_list("krithi", *PAGE_FIELDS):
-            pages[krithi_id].append(dict(zip(PAGE_FIELDS, in_key_order(values), strict=True)))
-        for id in ids:
-            krithi = krithis[id]
-            yield {
-                **describe_song(krithi, ragas[id], lyrics[id], lexicon),
-                "urls": [page["url"] for page in pages[id]],
-                "state": krithi.state,
-                "tala_text": krithi.tala_text or None,
-                "deity_text": krithi.deity_text or None,
-                "temple_text": krithi.temple_text or None,
-                "pages": pages[id],
-            }
+        yield from krithi_records(ids)
 
 
 def _cells(record: Record) -> list[Cell]:
     return [
-        record["title"],
-        record["composer"],
-        ", ".join(record["ragas"]),
-        *(record[kind] or record[f"{kind}_text"] for kind in ("tala", "deity", "temple")),
-        record["language"],
-        record["form"],
+        *(_joined(record[field.name]) or record.get(field.spelled) for field in FIELDS),
         record["state"],
         "\n".join(record["other_titles"]),
         "\n".join(record["urls"]),
-        *("\n\n".join(map(_section_text, record["lyrics"].get(script, []))) for script in SCRIPTS),
+        *(lyric_text(record["lyrics"].get(script, [])) for script in SCRIPTS),
+        "\n\n".join(f"[{it['script'].title()}]\n{lyric_text(it['sections'])}" for it in record["other_readings"]),
+        "\n".join(", ".join(filter(None, [it["list"], it["reference"]])) for it in record["listings"]),
+        "\n".join(
+            f"{field}: {_joined(rival['value'])} ({', '.join(rival['lists'])})"
+            for field, rivals in record["disagreements"].items()
+            for rival in rivals
+        ),
     ]
 
 
-def _section_text(section: dict[str, Any]) -> str:
-    heading = f"{section['type'].replace('_', ' ').capitalize()} {section.get('number') or ''}".strip()
-    return f"{heading}\n{section['text']}"
+def _joined(value: list[str] | str | None) -> str | None:
+    return ", ".join(value) if isinstance(value, list) else value

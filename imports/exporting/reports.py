@@ -42,7 +42,7 @@ def _records(batch: Batch) -> Iterator[Record]:
         for line in chunk:
             row = line.row
             yield _describe(line) | {
-                "url": row.url if row else None,
+                "url": (row.url or None) if row else None,
                 "status": row.status if row else None,
                 "blockers": blockers(row) if row else [],
                 "scrape_error": (row.scrape_error or None) if row else None,

@@ -8,11 +8,13 @@ from django.db.models import QuerySet
 
 from catalog.lexicon import current_lexicon
 from catalog.models import Provenance
+from catalog.models.krithis import SCRIPTS
+from catalog.records import in_key_order, lyrics_record, song_record
 from catalog.storage import bulk
-from imports.exporting.formats import Cell, Export, Record, in_key_order
-from imports.exporting.songs import describe_song, in_title_order
+from imports.exporting.formats import Cell, Export, Record
+from imports.exporting.songs import LYRIC_HEADINGS, in_title_order, lyric_text
 from imports.manifest.headers import HEADINGS
-from imports.models import Candidate, ImportedKrithi, RowLyric
+from imports.models import Candidate, ImportedKrithi, RowLyric, SongList
 from imports.review.blockers import blockers
 
 # None of these may read as one of a manifest's headings.
@@ -31,21 +33,29 @@ DERIVED_HEADINGS = [
 
 
 def export_rows(rows: QuerySet[ImportedKrithi]) -> Export:
-    return Export("rows", _records(rows), [*HEADINGS.values(), *DERIVED_HEADINGS], _cells)
+    return Export(
+        "rows",
+        _records(rows),
+        [*HEADINGS.values(), *LYRIC_HEADINGS, "Meaning", "List", "Listing id", *DERIVED_HEADINGS],
+        _cells,
+    )
 
 
 def _records(chosen: QuerySet[ImportedKrithi]) -> Iterator[Record]:
-    lexicon = current_lexicon()
+    lexicon, lists = current_lexicon(), dict(SongList.objects.values_list("pk", "name"))
     for ids in in_title_order(chosen):
         rows = ImportedKrithi.objects.defer("scraped", "edits", "quality_parts", "rival_raga_ids").in_bulk(ids)
-        lyrics = {lyric.pk: lyric.lyrics for lyric in RowLyric.objects.filter(pk__in=ids).defer("meaning", "variants")}
+        lyrics = RowLyric.objects.defer("meaning", "variants").in_bulk(ids)
         candidates = _candidates([id for id, row in rows.items() if row.status == ImportedKrithi.Status.PENDING])
         for id in ids:
-            row = rows[id]
+            row, lyric = rows[id], lyrics.get(id) or RowLyric(id=id)
             yield {
-                "url": row.url,
+                "list": lists[row.song_list_id],
+                "reference": row.reference or None,
+                "url": row.url or None,
                 "status": row.status,
-                **describe_song(row, row.raga_ids, lyrics.get(id, {}), lexicon),
+                **song_record(row, row.raga_ids, lexicon),
+                "lyrics": lyrics_record(lyric.lyrics),
                 "scrape_error": row.scrape_error or None,
                 "blockers": blockers(row),
                 "warnings": row.warnings,
@@ -53,6 +63,8 @@ def _records(chosen: QuerySet[ImportedKrithi]) -> Iterator[Record]:
                 "quality": row.quality,
                 "krithi": row.krithi_id and str(row.krithi_id),
                 "listed": in_key_order(row.listed),
+                "listed_lyrics": lyrics_record(lyric.listed),
+                "listed_meaning": lyric.listed_meaning or None,
             }
 
 
@@ -67,7 +79,9 @@ def _candidates(ids: Collection[UUID]) -> dict[UUID, list[Record]]:
             urls[id].append(url)
     found: dict[UUID, list[Record]] = defaultdict(list)
     for song, other, level, score in sorted(pairs, key=lambda pair: (-pair[3], pair[1])):
-        found[song].append({"urls": urls[other], "level": level, "score": round(score, 4)})
+        found[song].append(
+            {"urls": list(dict.fromkeys(filter(None, urls[other]))), "level": level, "score": round(score, 4)}
+        )
     return found
 
 
@@ -75,12 +89,17 @@ def _cells(record: Record) -> list[Cell]:
     listed, ragas = record["listed"], record["listed"].get("ragas", [])
     original = listed | {
         "link": record["url"],
+        "reference": record["reference"],
         "ragas": "".join(ragas[:1]),
         "other_ragas": "\n".join(ragas[1:]),
         "other_titles": "\n".join(listed.get("other_titles", [])),
     }
     return [
         *(original.get(field) for field in HEADINGS),
+        *(lyric_text(record["listed_lyrics"].get(script, [])) for script in SCRIPTS),
+        record["listed_meaning"],
+        record["list"],
+        record["id"],
         record["status"],
         record["title"],
         record["composer"],

@@ -1,15 +1,16 @@
 """What the exports of rows and of krithis share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
-from catalog.lexicon import Lexicon
-from catalog.models.krithis import Lyrics
+from catalog.models.krithis import SCRIPTS
+from catalog.sections import Section, heading
 from catalog.storage import bulk
-from imports.exporting.formats import Record, in_key_order
+
+LYRIC_HEADINGS = [f"Lyric ({script.title()})" for script in SCRIPTS]
 
 
 def in_title_order(songs: QuerySet[Any]) -> Iterator[list[UUID]]:
@@ -19,25 +20,6 @@ def in_title_order(songs: QuerySet[Any]) -> Iterator[list[UUID]]:
     return bulk.chunks((UUID(bytes=id) for _, id in keys), 500)
 
 
-def describe_song(song: Any, ragas: Iterable[UUID | str], lyrics: Lyrics, lexicon: Lexicon) -> Record:
-    def name(term: UUID | None) -> str | None:
-        return lexicon.name(term) if term else None
-
-    return {
-        "id": str(song.id),
-        "title": song.title,
-        "other_titles": song.other_titles,
-        "composer": name(song.composer_id),
-        "ragas": [lexicon.name(raga) for raga in ragas],
-        "tala": name(song.tala_id),
-        "deity": name(song.deity_id),
-        "temple": name(song.temple_id),
-        "language": song.language or None,
-        "form": song.form or None,
-        "lyrics": {script: [_section(section) for section in sections] for script, sections in lyrics.items()},
-    }
-
-
-def _section(section: dict[str, Any]) -> dict[str, Any]:
-    plain = {"type": section["type"], "text": section["text"]}
-    return plain if len(section) == len(plain) else plain | in_key_order(section)
+def lyric_text(sections: list[Section]) -> str:
+    """With its headings, so that an import splits it the same way."""
+    return "\n\n".join(f"{heading(section)}\n{section['text']}" for section in sections)

@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from catalog.models import Journaled, Krithi, Raga, Song
-from catalog.models.krithis import Lyrics
+from catalog.models.krithis import TERM_NAMES, Lyrics
 from catalog.reading import in_script_order
 
 # A database uses the index of these rows only for a query that has these very terms.
@@ -110,7 +110,7 @@ class ImportedKrithi(Song):
             # Without these, merging or deleting an entry of the vocabulary reads every row, many times.
             *(
                 models.Index(fields=[kind], condition=Q((f"{kind}__isnull", False)), name=f"row_by_{kind}")
-                for kind in ("composer", "raga", "tala", "deity", "temple")
+                for kind in ("raga", *TERM_NAMES)
             ),
         ]
 

@@ -3,16 +3,20 @@
 from typing import Any
 from uuid import UUID
 
+from catalog.fields import BY_NAME, DETAILS, TERM_FIELDS, Field
 from catalog.matching.cells import is_blank
 from catalog.models.krithis import Lyrics
 from catalog.reading import pallavi_of
 from imports.models import ImportedKrithi, Source
 from imports.naming.cache import Resolver
+from imports.naming.quality import quality_parts
 from imports.naming.ragas import Claim, Verdict, ragamalika_claim, read_claim, weigh
 from imports.naming.wrong_links import other_song
-from imports.review.quality import quality_parts
 
+COMPOSER = BY_NAME["composer"]
+USUAL_AUTHORITY = 2
 WITHOUT_LYRIC = {
+    "no_link": "No lyric: the list gives none, and no link.",
     "unfetched": "No lyric: the page has not been fetched.",
     "unreachable": "No lyric: the page could not be reached.",
     "gone": "No lyric: the link is dead.",
@@ -23,7 +27,7 @@ WITHOUT_LYRIC = {
 class RowReading:
     """`values` are the row's derived fields; `mentions` maps (kind, spelling, composer, entry) to "is unknown"."""
 
-    def __init__(self, row: ImportedKrithi, lyrics: Lyrics, source: Source, resolver: Resolver) -> None:
+    def __init__(self, row: ImportedKrithi, lyrics: Lyrics, source: Source | None, resolver: Resolver) -> None:
         self._row, self._resolver = row, resolver
         self._blockers: list[str] = []
         self._warnings: list[str] = []
@@ -32,13 +36,15 @@ class RowReading:
         self.values: dict[str, Any] = {}
 
         self._read_titles()
-        self._read_name("composer", source.composer)
+        self._read_name(COMPOSER, source.composer if source else "")
         self._read_ragas()
-        for kind in ("tala", "deity", "temple"):
-            self._read_name(kind)
+        for field in TERM_FIELDS:
+            if field is not COMPOSER:
+                self._read_name(field)
         self._read_lyric(lyrics)
         self.values |= {"name_blockers": self._blockers, "names_settled": not self._blockers}
-        parts = quality_parts(self.values, scripts=len(lyrics), authority=source.authority, doubts=self._doubts)
+        authority = source.authority if source else USUAL_AUTHORITY
+        parts = quality_parts(self.values, scripts=len(lyrics), authority=authority, doubts=self._doubts)
         self.values |= {"warnings": self._warnings, "quality_parts": parts, "quality": sum(parts.values())}
 
     def _read_titles(self) -> None:
@@ -47,25 +53,25 @@ class RowReading:
         title = row.edits.get("title") or listed[0] or row.scraped.get("title") or row.title
         others = [other for other in dict.fromkeys(row.edits.get("other_titles", listed)) if other and other != title]
         self.values |= {"title": title, "other_titles": others}
-        for field in ("language", "form"):
+        for field in (field.name for field in DETAILS if not field.kind):
             self.values[field] = row.edits.get(field, row.listed.get(field) or row.scraped.get(field) or "")
 
-    def _read_name(self, kind: str, usual: str = "") -> None:
-        row = self._row
-        on_page = row.scraped.get(kind) or ""
-        text = next((said for said in (row.listed.get(kind), usual, on_page) if said and not is_blank(said)), "")
-        if kind in row.edits:
-            term = self._chosen(kind, row.edits[kind])
+    def _read_name(self, field: Field, usual: str = "") -> None:
+        row, name, kind = self._row, field.name, field.kind
+        on_page = row.scraped.get(name) or ""
+        text = next((said for said in (row.listed.get(name), usual, on_page) if said and not is_blank(said)), "")
+        if name in row.edits:
+            term = self._chosen(kind, row.edits[name])
         else:
             term = self._match(kind, text, None, needed=True) if text else None
             if term and on_page and self._match(kind, on_page, None, needed=False) not in (None, term):
-                self._doubt(f"The page gives the {kind} as “{on_page}”, not “{text}”.")
-        self.values |= {f"{kind}_id": term, f"{kind}_text": text}
-        problems = self._blockers if kind == "composer" else self._warnings
-        if term is None and text and kind not in row.edits:
-            problems.append(f"The {kind} “{text}” is unknown or ambiguous.")
-        elif term is None and kind in ("composer", "tala"):
-            problems.append(f"No {kind} is given.")
+                self._doubt(f"The page gives the {name} as “{on_page}”, not “{text}”.")
+        self.values |= {field.column: term, f"{name}_text": text}
+        problems = self._blockers if field is COMPOSER else self._warnings
+        if term is None and text and name not in row.edits:
+            problems.append(f"The {name} “{text}” is unknown or ambiguous.")
+        elif term is None and name in ("composer", "tala"):
+            problems.append(f"No {name} is given.")
 
     def _read_ragas(self) -> None:
         row = self._row

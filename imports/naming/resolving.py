@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import Case, Q, When
 
 from catalog import search
+from catalog.fields import TERM_COLUMNS
 from catalog.history.journal import acting
 from catalog.lexicon import current_lexicon
 from catalog.models.krithis import Lyrics
@@ -17,7 +18,7 @@ from imports.naming import probes
 from imports.naming.cache import current_resolver
 from imports.naming.reading import RowReading
 
-IN_HISTORY = ("title", "composer_id", "raga_ids", "tala_id", "deity_id", "temple_id")
+IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
 MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "unknown"]
 
 
@@ -39,7 +40,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
     spellings = set[tuple[str, str]]()
     for row in rows:
         lyrics = stored_lyrics.get(row.pk, {})
-        reading = RowReading(row, lyrics, sources[row.source_id], resolver)
+        reading = RowReading(row, lyrics, sources.get(row.source_id), resolver)
         changes = {field: value for field, value in (reading.values | also).items() if getattr(row, field) != value}
         if row.quality_parts and (after := {field: changes[field] for field in IN_HISTORY if field in changes}):
             history.append((row, {field: getattr(row, field) for field in after}, after))

@@ -8,8 +8,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from catalog.errors import Refusal
+from catalog.fields import SONG_COLUMNS
 from catalog.history.journal import Journal, acting
-from catalog.merging.sides import SONG_FIELDS
 from catalog.models import Action, Krithi, KrithiRaga, Lyric, Provenance
 from catalog.models.krithis import SCRIPTS
 from catalog.storage import bulk
@@ -24,7 +24,18 @@ from imports.work.jobs import start_job
 Status = ImportedKrithi.Status
 SPELLINGS = ("url", "title", "composer_text", "raga_text", "tala_text")
 NEEDED = (
-    *(*SONG_FIELDS, *SPELLINGS, "raga_ids", "source__host", "status", "krithi", "postponed"),
+    *(
+        *SONG_COLUMNS,
+        *SPELLINGS,
+        "raga_ids",
+        "source__host",
+        "song_list__name",
+        "song_list__authority",
+        "reference",
+        "status",
+        "krithi",
+        "postponed",
+    ),
     *("awaiting", "names_settled", "name_blockers", "duplicate"),
 )
 
@@ -59,7 +70,7 @@ def approve_automatically(*, batch: Batch, **_: Any) -> None:
 
 def approve_rows(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     """A job's handler."""
-    rows = ImportedKrithi.objects.filter(pk__in=ids).select_related("source").only(*NEEDED)
+    rows = ImportedKrithi.objects.filter(pk__in=ids).select_related("source", "song_list").only(*NEEDED)
     outcomes = {row: why_skipped(row) or "approved" for row in rows}
     ready = [row for row, outcome in outcomes.items() if outcome == "approved"]
     enter(ready, journal)
@@ -73,7 +84,7 @@ def enter(rows: Sequence[ImportedKrithi], journal: Journal) -> None:
         return
     stored, nothing = _stored_lyrics(rows), RowLyric()
     lyrics = {row.pk: stored.get(row.pk, nothing) for row in rows}
-    journal.create([Krithi(id=row.pk, **{field: getattr(row, field) for field in SONG_FIELDS}) for row in rows])
+    journal.create([Krithi(id=row.pk, **{field: getattr(row, field) for field in SONG_COLUMNS}) for row in rows])
     ragas = [
         (_part_id(row, len(SCRIPTS) + position), row.pk, UUID(raga), position)
         for row in rows
@@ -100,7 +111,14 @@ def lyrics_of(rows: Sequence[ImportedKrithi]) -> dict[UUID, RowLyric]:
 def page_values(row: ImportedKrithi, lyric: RowLyric) -> dict[str, Any]:
     """What the catalogue keeps of the page that a row came from."""
     spellings = {field: getattr(row, field) for field in SPELLINGS}
-    return spellings | {"site": row.source.host, "meaning": lyric.meaning, "variants": lyric.variants}
+    return spellings | {
+        "list_name": row.song_list.name,
+        "authority": row.song_list.authority,
+        "reference": row.reference,
+        "site": row.source.host if row.source else "",
+        "meaning": lyric.listed_meaning or lyric.meaning,
+        "variants": lyric.variants,
+    }
 
 
 def _approve_one(row_id: UUID, user: Any, expected: str | None, *, as_new: bool) -> Action | None:

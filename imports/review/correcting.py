@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
+from catalog.fields import BY_NAME
 from catalog.history.journal import acting
 from catalog.lexicon import current_lexicon
-from catalog.models import Action, Kind
+from catalog.models import Action
 from catalog.models.krithis import SCRIPTS, Lyrics
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -56,8 +57,7 @@ def choose_ragas(
 
 
 def _shown(row: ImportedKrithi, name: str) -> Any:
-    column = "raga_ids" if name == "ragas" else f"{name}_id" if name in Kind.values else name
-    return bulk.as_stored(getattr(row, column))
+    return bulk.as_stored(getattr(row, BY_NAME[name].column))
 
 
 def _corrected_scripts(lyric: RowLyric, wanted: Lyrics) -> Lyrics:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
+from catalog import fields
 from catalog.errors import InUse
 from catalog.history.journal import Journal
 from catalog.merging.sides import Side
@@ -18,7 +19,7 @@ from imports.review.merging import carry_distinctions
 from imports.stages.rechecking import recheck
 
 PENDING = ImportedKrithi.Status.PENDING
-TERM_COLUMNS = ("composer_id", "raga_id", "tala_id", "deity_id", "temple_id")
+TERM_COLUMNS = ("raga_id", *fields.TERM_COLUMNS)
 RAGA_LISTS = ("raga_ids", "rival_raga_ids")
 ABOUT_TERMS = ("title", "status", "krithi", *TERM_COLUMNS, *RAGA_LISTS)
 

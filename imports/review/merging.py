@@ -94,7 +94,7 @@ def row_sides(rows: Sequence[ImportedKrithi]) -> dict[UUID, Side]:
             ragas=[KrithiRaga(raga_id=UUID(raga)) for raga in row.raga_ids],
             readings=readings_of(row, lyrics[row.pk].lyrics),
             pages=[Provenance(id=row.pk, **page_values(row, lyrics[row.pk]))],
-            authority=row.source.authority,
+            authority=row.source.authority if row.source else row.song_list.authority,
             curated={*row.edits, *["lyric"] * bool(lyrics[row.pk].edited)},
         )
         for row in rows

@@ -3,13 +3,11 @@
 from uuid import UUID
 
 from catalog.errors import Refusal
+from catalog.fields import FIELDS
 from catalog.history.versions import changed_meanwhile, fingerprint
 from imports.models import Candidate, ImportedKrithi, RowLyric
 
-SHOWN = (
-    *("status", "title", "other_titles", "composer_id", "raga_ids", "rival_raga_ids", "tala_id", "deity_id"),
-    *("temple_id", "language", "form", "edits"),
-)
+SHOWN = ("status", "other_titles", "rival_raga_ids", "edits", *(field.column for field in FIELDS))
 
 
 def row_version(row: ImportedKrithi) -> str:

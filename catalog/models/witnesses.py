@@ -1,0 +1,48 @@
+"""Where a krithi's sources differ from it, and what curators have settled."""
+
+from django.db import models
+
+from catalog.models.history import Journaled
+from catalog.models.krithis import Krithi
+
+
+class Choice(Journaled):
+    """A curator has decided a field of a krithi, so no source fills it. It may also dismiss one value."""
+
+    subject_field = "krithi_id"
+
+    krithi = models.ForeignKey(Krithi, models.CASCADE, related_name="choices")
+    field = models.CharField(max_length=40)
+    dismissed = models.TextField(blank=True, help_text="The key of a value that is not to be offered again.")
+    text = models.TextField(blank=True, help_text="That value in words, for the history.")
+
+    class Meta:
+        default_permissions = ()
+
+
+class Disagreement(models.Model):
+    """A value that one list or page gives, and the krithi has not. Derived: see `catalog.witnesses.deriving`."""
+
+    id = models.UUIDField(primary_key=True)
+    krithi = models.ForeignKey(Krithi, models.CASCADE, related_name="disagreements")
+    field = models.CharField(max_length=40)
+    key = models.TextField(help_text="The same for every spelling of the value.")
+    place = models.CharField(max_length=60, blank=True, help_text="Which section of a lyric, such as “charanam 2”.")
+    terms = models.JSONField(default=list)
+    text = models.TextField(blank=True)
+    sections = models.JSONField(default=list)
+
+    listing = models.UUIDField(db_index=True)
+    witness = models.TextField(help_text="The name of the list, or the site of the page.")
+    url = models.TextField(blank=True)
+    authority = models.PositiveSmallIntegerField()
+    doubt = models.TextField(blank=True, help_text="Why the page may be another song’s.")
+    supported = models.BooleanField(help_text="The krithi’s own value is blank, or a source or a curator gives it.")
+
+    class Meta:
+        default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["supported", "krithi", "field"], name="disagreements_in_order"),
+            models.Index(fields=["field", "supported", "krithi"], name="disagreements_by_field"),
+            models.Index(fields=["witness", "supported", "krithi", "field"], name="disagreements_by_witness"),
+        ]
