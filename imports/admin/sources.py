@@ -12,7 +12,7 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin
 from catalog.storage.transactions import write_transaction
 from imports.fetching import services
-from imports.manifest.urls import canonical
+from imports.links import canonical
 from imports.models import Source
 from imports.sources import ensure_sources, source_id
 from imports.stages.rechecking import recheck

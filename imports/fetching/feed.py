@@ -11,7 +11,7 @@ from imports.fetching.errands import Errand
 from imports.fetching.failures import Final
 from imports.fetching.pages import new_page
 from imports.fetching.web import Web
-from imports.manifest.urls import BadLink, Link, canonical
+from imports.links import BadLink, Link, canonical
 from imports.models import StoredPage
 from imports.parsing import page_from_feed
 

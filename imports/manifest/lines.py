@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from catalog.errors import Refusal
+from imports.links import canonical
 from imports.manifest import limits
 from imports.manifest.cells import is_error, is_garbled, tidy
 from imports.manifest.delimited import read_delimited
 from imports.manifest.headers import HEADINGS, Header, Record
-from imports.manifest.urls import canonical
 
 Listed = dict[str, Any]  # see ImportedKrithi
 

@@ -8,10 +8,10 @@ from typing import Any
 from openpyxl.reader.excel import ExcelReader
 
 from catalog.errors import Refusal
+from imports.links import BadLink, canonical
 from imports.manifest import limits
 from imports.manifest.headers import HEADINGS, Header, Record, find_header
 from imports.manifest.sheets import Room, Sheet
-from imports.manifest.urls import BadLink, canonical
 
 NOT_A_WORKBOOK = "The file is not an xlsx workbook, or it is damaged. Export the list as xlsx or as “CSV UTF-8”."
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from catalog.storage.transactions import write_transaction
-from imports.manifest.urls import canonical
+from imports.links import canonical
 from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, SongList, Worker
 from imports.sources import ensure_sources, source_id
 from imports.work import counters, queue

@@ -8,8 +8,8 @@ from catalog import commands
 from catalog.errors import Refusal
 from catalog.storage.transactions import write_transaction
 from imports.fetching import services
+from imports.links import canonical
 from imports.manifest import summary
-from imports.manifest.urls import canonical
 from imports.models import Batch, PostImport, Source
 from imports.sources import ensure_sources
 from imports.work.supervisor import Supervisor

@@ -6,7 +6,7 @@ from django.utils import timezone
 from catalog.commands import Command as BaseCommand
 from catalog.history.undoing import undo
 from catalog.models import Action
-from imports.manifest.urls import canonical
+from imports.links import canonical
 from imports.models import Job
 from imports.review.commands import outcome_lines
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress

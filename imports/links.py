@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qs, quote, urlsplit
 from uuid import UUID
 
 import idna
@@ -21,6 +21,7 @@ _SECOND_LINK = re.compile(r"[\s,;|](?:https?://|www\.)", re.I)
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}|\[[0-9a-f:.]+\]")
 _DOMAIN_OR_ADDRESS = re.compile(r".+\.[a-z][a-z0-9-]+(?::\d+)?|\d+(?:\.\d+){3}(?::\d+)?")
 _BLOGGER = re.compile(r"(?:www\.)?([^.]+)\.blogspot\.(?:com|[a-z]{2}|com?\.[a-z]{2})")
+_GOOGLE = re.compile(r"(?:www\.)?google\.(?:com|[a-z]{2}|com?\.[a-z]{2})")
 _PLAIN = re.compile(r"[A-Za-z0-9/._~=&-]*")
 _PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~'()!*-]")
@@ -34,7 +35,7 @@ class BadLink(Refusal):
 class Link(NamedTuple):
     url: str  # to fetch and to show; it keeps the scheme and `www.`, which a site may need
     host: str  # its source's
-    id: UUID  # its row's
+    id: UUID  # its page's key
 
 
 def canonical(text: str) -> Link:
@@ -55,6 +56,10 @@ def canonical(text: str) -> Link:
     # Without a scheme, "c1007.shtml" and "N/A" must not pass for sites.
     if not (slashes if given_scheme else (path or query) and _DOMAIN_OR_ADDRESS.fullmatch(host)):
         raise BadLink(NOT_A_LINK)
+    if path == "/url" and _GOOGLE.fullmatch(host):  # as copied from Google's Docs, Sheets, mail or results
+        given = parse_qs(query.replace("&amp;", "&"))
+        if targets := [target for target in given.get("url", []) + given.get("q", []) if "://" in target]:
+            return canonical(targets[0])
     if " " in path and re.search(r"\.s?html? ", path):
         raise BadLink("is followed by other text")
     path, query, fragment = _without_dots(_escaped(path or "/")), _escaped(query), _escaped(fragment)
@@ -67,6 +72,14 @@ def canonical(text: str) -> Link:
         raise BadLink(f"is longer than {LONGEST_LINK:,} characters")
     site = host.removeprefix("www.")
     return Link(f"{scheme}://{host}{rest}", site, derive("row", site + rest))
+
+
+def is_link(text: str) -> bool:
+    try:
+        canonical(text)
+    except BadLink:
+        return False
+    return True
 
 
 @lru_cache(maxsize=256)

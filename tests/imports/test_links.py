@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from imports.manifest.urls import BadLink, canonical
+from imports.links import BadLink, canonical
 from imports.sources import BLOGS
 
 POST = "guru-guha.blogspot.com/2007/07/song.html"
@@ -23,6 +23,8 @@ POST = "guru-guha.blogspot.com/2007/07/song.html"
         f"https://{POST}?m=1",
         f"https://{POST}?showComment=1234&m=0#c99",
         f"https://{POST}#more",
+        f"https://www.google.com/url?q=https://{POST}?m%3D1&sa=D&source=editors",
+        f"google.co.in/url?sa=t&q=a+song&url=https%3A%2F%2F{POST}",
     ],
 )
 def test_every_form_of_a_blog_post_is_one_link(text):
