@@ -15,11 +15,12 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from catalog.errors import Refusal
-from catalog.models import Gate
+from catalog.models import Gate, SearchEntry
 from catalog.signals import vocabulary_changed
 from catalog.storage.transactions import write_transaction
 from catalog.vocabulary.loader import load_vocabulary, vocabulary_digest
 from grantha.roles import create_roles
+from imports.review.reindexing import reindex_outdated
 from imports.sources import register_known_sources
 
 SET_UP_LOCK = 0x6772616E
@@ -42,6 +43,7 @@ def seed() -> None:
     if _migrations_due():
         return
     Gate.objects.get_or_create(pk=Gate.ONLY)
+    reindex_outdated()
     with write_transaction():
         load_vocabulary()
         register_known_sources()
@@ -61,13 +63,13 @@ def create_first_admin(username: str) -> str | None:
 
 
 def _release() -> str:
-    """Changes whenever the migrations or the shipped vocabulary do; far cheaper than loading either."""
+    """Changes whenever the migrations, the shipped vocabulary or the search keys do, and loads none of them."""
     migrations = [
         f"{config.label}/{file.name}"
         for config in apps.get_app_configs()
         for file in Path(config.path).glob("migrations/0*.py")
     ]
-    return hashlib.sha256(repr((sorted(migrations), vocabulary_digest())).encode()).hexdigest()
+    return hashlib.sha256(repr((sorted(migrations), vocabulary_digest(), SearchEntry.VERSION)).encode()).hexdigest()
 
 
 def _seeded_for() -> str | None:

@@ -69,7 +69,10 @@ class SongList(QuickList):
         query, self.query = self.query, ""
         self.unsearched = super().get_queryset(request, exclude_parameters)
         self.query = query
-        return search.matching(self.unsearched, query)
+        if not query.strip():
+            return self.unsearched
+        self.found = search.Search(self.unsearched, query, MOST_MATCHES)
+        return self.found.everything()
 
     def readable(self) -> QuerySet[Any]:
         return self.unsearched
@@ -77,7 +80,7 @@ class SongList(QuickList):
     def listed_ids(self) -> Any:
         if not self.query.strip():
             return super().listed_ids()
-        ids = self.first(search.best_matches(self.unsearched, self.query, MOST_MATCHES + 1), MOST_MATCHES)
+        ids, self.cut_short = self.found.ids, self.found.cut_short
         if ORDER_VAR in self.params:
             return list(self.unsearched.filter(pk__in=ids).values_list("pk", flat=True))
         return ids
@@ -97,7 +100,15 @@ class QuickListAdmin(admin.ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         title = str(self.opts.verbose_name_plural).capitalize()
+        if len(request.GET.get("q", "")) > search.LONGEST_QUERY:
+            messages.warning(request, f"Only the first {search.LONGEST_QUERY} characters were searched for.")
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        """Each word becomes a condition, and a database takes only so many."""
+        return super().get_search_results(request, queryset, search_term[: search.LONGEST_QUERY])
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         return {name: action for name, action in super().get_actions(request).items() if name != "delete_selected"}

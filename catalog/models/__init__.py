@@ -1,6 +1,7 @@
 from catalog.models.gate import Gate
 from catalog.models.history import Action, Change, Journaled
 from catalog.models.krithis import Krithi, KrithiRaga, Lyric, Provenance, Song
+from catalog.models.readers import FeedEntry, KrithiSet, Token
 from catalog.models.search import SearchEntry
 from catalog.models.terms import Alias, Composer, Deity, Kind, Raga, ShippedRecord, Tala, Temple, Term
 from catalog.models.witnesses import Choice, Disagreement
@@ -13,11 +14,13 @@ __all__ = [
     "Composer",
     "Deity",
     "Disagreement",
+    "FeedEntry",
     "Gate",
     "Journaled",
     "Kind",
     "Krithi",
     "KrithiRaga",
+    "KrithiSet",
     "Lyric",
     "Provenance",
     "Raga",
@@ -27,4 +30,5 @@ __all__ = [
     "Tala",
     "Temple",
     "Term",
+    "Token",
 ]

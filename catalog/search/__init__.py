@@ -1,7 +1,20 @@
-"""Finds songs by title, lyric, raga or composer, and names by their sound, in any spelling or script."""
+"""Finds songs by title, lyric or any of their names, and names by their sound, in any spelling or script."""
 
-from catalog.search.entries import Searchable, forget, index_krithis, plan_index
-from catalog.search.songs import best_matches, matching
-from catalog.search.terms import find_terms
+from catalog.search.entries import Searchable, forget, index_krithis, plan_index, searchable
+from catalog.search.lines import matched_lines
+from catalog.search.songs import Search, best_matches, matching
+from catalog.search.terms import LONGEST_QUERY, find_terms
 
-__all__ = ["Searchable", "best_matches", "find_terms", "forget", "index_krithis", "matching", "plan_index"]
+__all__ = [
+    "LONGEST_QUERY",
+    "Search",
+    "Searchable",
+    "best_matches",
+    "find_terms",
+    "forget",
+    "index_krithis",
+    "matched_lines",
+    "matching",
+    "plan_index",
+    "searchable",
+]

@@ -1,62 +1,77 @@
 """Keeps one search entry for each song."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from catalog.matching.sounds import loose_key
-from catalog.models import Krithi, Provenance, SearchEntry
+from catalog.models import Kind, Krithi, Lyric, Provenance, SearchEntry, Song
 from catalog.models.krithis import Lyrics
-from catalog.reading import ordered_ragas, shown_lyrics
+from catalog.reading import in_script_order, ordered_ragas
+from catalog.search.keys import TITLE_START, lyric_keys, term_word
 from catalog.storage import bulk
 
-# Two characters, so that a title's first letter alone makes a trigram.
-TITLE_START = "||"
-_AS_LETTERS = str.maketrans("0123456789abcdef", "bcdfgqwxzbcdfgqw")
+TERM_COLUMNS = [field.attname for field in Song._meta.fields if field.is_relation]
+OPTIONAL_KINDS = (Kind.TALA.value, Kind.DEITY.value, Kind.TEMPLE.value)
 
 _name_key = lru_cache(maxsize=4096)(loose_key)
 
 
 class Searchable(NamedTuple):
     titles: Iterable[str]
-    lyrics: Lyrics
-    terms: Iterable[UUID | str | None]  # its composer and ragas
-    spellings: Iterable[str] = ()  # of names that are not resolved yet
+    readings: Sequence[Lyrics]
+    terms: Iterable[UUID | str | None]
+    spellings: Iterable[str]  # of names that are not resolved
 
 
-def term_word(term: UUID | str) -> str:
-    """Stands for a raga or composer under all its names. No sound key has these letters, so no lyric holds it."""
-    return str(term).replace("-", "")[-14:].translate(_AS_LETTERS)
+def searchable(
+    song: Song,
+    readings: Sequence[Lyrics],
+    ragas: Iterable[UUID | str],
+    *,
+    titles: Iterable[str] = (),
+    spellings: Iterable[str] = (),
+) -> Searchable:
+    """A krithi or a staged row, with any further titles and spellings that it should be found by."""
+    values = vars(song)
+    unresolved = [values[f"{kind}_text"] for kind in OPTIONAL_KINDS if not values[f"{kind}_id"]]
+    terms = [*map(values.__getitem__, TERM_COLUMNS), *ragas]
+    return Searchable([song.title, *song.other_titles, *titles], readings, terms, [*spellings, *unresolved, song.form])
 
 
 def plan_index(songs: Mapping[UUID, Searchable]) -> Callable[[], None]:
     """Works out the songs' entries, and returns the function that writes those that changed."""
-    stored = dict(SearchEntry.objects.filter(song__in=bulk.listed(songs)).values_list("song", "everything"))
-    entries = []
+    current = SearchEntry.objects.filter(song__in=bulk.listed(songs), version=SearchEntry.VERSION)
+    stored, entries = dict(current.values_list("song", "everything")), []
     for id, song in songs.items():
         heading = _heading(song)
-        everything = f"{heading} {_lyric_key(song.lyrics)}"
+        everything = f"{heading} {lyric_keys(song.readings)}"
         if stored.get(id) != everything:
-            entries.append((id, heading, everything))
-    return lambda: bulk.insert_values(SearchEntry, ["song", "heading", "everything"], entries, replacing=["song"])
+            entries.append((id, heading, everything, SearchEntry.VERSION))
+    fields = ["song", "heading", "everything", "version"]
+    return lambda: bulk.insert_values(SearchEntry, fields, entries, replacing=["song"])
 
 
 def index_krithis(*, ids: Collection[UUID], **_: Any) -> None:
     """The entry of a krithi that is gone stays, for its row; searches only ever return records that exist."""
-    krithis = list(Krithi.objects.filter(pk__in=ids).values_list("id", "title", "other_titles", "composer"))
+    krithis = Krithi.objects.in_bulk(ids)
     if not krithis:
         return
-    live = [id for id, *_ in krithis]
-    lyrics, ragas, listed_as = shown_lyrics(live), ordered_ragas(live), defaultdict(list)
-    for krithi, title in Provenance.objects.filter(krithi__in=live).values_list("krithi", "title"):
+    readings, ragas, listed_as = all_readings(krithis), ordered_ragas(krithis), defaultdict(list)
+    for krithi, title in Provenance.objects.filter(krithi__in=list(krithis)).values_list("krithi", "title"):
         listed_as[krithi].append(title)
-    songs = {
-        id: Searchable([title, *others, *listed_as[id]], lyrics[id], [composer, *ragas[id]])
-        for id, title, others, composer in krithis
-    }
-    plan_index(songs)()
+    plan_index({id: searchable(it, readings[id], ragas[id], titles=listed_as[id]) for id, it in krithis.items()})()
+
+
+def all_readings(ids: Collection[UUID]) -> dict[UUID, list[Lyrics]]:
+    """Each krithi's lyric as it is shown, then its other readings."""
+    found: dict[UUID, dict[int, Lyrics]] = {id: defaultdict(dict) for id in ids}
+    lyrics = Lyric.objects.filter(krithi__in=list(ids)).order_by()
+    for krithi, reading, script, sections in lyrics.values_list("krithi", "reading", "script", "sections"):
+        found[krithi][reading][script] = sections
+    return {id: [in_script_order(own[reading]) for reading in sorted(own)] for id, own in found.items()}
 
 
 def forget(ids: Collection[UUID]) -> None:
@@ -69,9 +84,3 @@ def _heading(song: Searchable) -> str:
     titles = [TITLE_START + loose_key(title) for title in dict.fromkeys(song.titles)]
     names = [*(term_word(term) for term in song.terms if term), *map(_name_key, song.spellings)]
     return " ".join(dict.fromkeys(filter(None, titles + names)))
-
-
-def _lyric_key(lyrics: Lyrics) -> str:
-    """One script is enough, since every script has the same keys."""
-    sections = lyrics.get("latin") or next(iter(lyrics.values()), [])
-    return loose_key(" ".join(section["text"] for section in sections))

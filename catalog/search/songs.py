@@ -1,84 +1,107 @@
-"""Reads a query in several ways, from the likeliest to the loosest, and finds the songs for each."""
+"""Finds and ranks songs: those that hold the query's sounds, and those that nearly do."""
 
-from itertools import chain
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from rapidfuzz.fuzz import partial_ratio
 
-from catalog.lexicon import current_lexicon
-from catalog.matching.sounds import loose_key, plain_words, spelling_key
-from catalog.search.entries import TITLE_START, term_word
-from catalog.search.terms import LONGEST_QUERY, terms_by_key
-from catalog.search.trigrams import TRIGRAM, Needs, entries_with
+from catalog.search.keys import likeness, titles_in
+from catalog.search.queries import IN_LYRIC, SCATTERED, Lookup, Query
+from catalog.search.trigrams import entries_with
 
 FEW_SONGS = 2000  # quicker to read than the index's many candidates for a common word
-MOST_WORDS = 12
-LONGEST_NAME = 4  # in words
+MOST_CANDIDATES = 200  # for each look-up of near matches
+MOST_NEAR = 20
+# In letters of a key. In a shorter query, a slip makes another word.
+SHORTEST_NEAR_TITLE, SHORTEST_NEAR_LYRIC = 5, 12
+# A near match is left out if it scores less than this, or is this far behind the best.
+LEAST_LIKENESS, MARGIN = 66, 10
+CLOSE_ENOUGH = 88  # to look no further
+LEAST_IN_LYRIC = 88  # by `partial_ratio`
 
 
-Reading = tuple[str, Needs]
+class Search:
+    """`ids` are the best `most` of the krithis or staged rows. It stops there, however common the words."""
+
+    def __init__(self, songs: QuerySet[Any], text: str, most: int) -> None:
+        self._songs, self._query, self._most = songs, Query(text), most + 1
+        self._many = songs.order_by()[FEW_SONGS:].exists()
+        self._found: dict[UUID, tuple[float, float, str]] = {}
+        self._lookups: list[Lookup] = []
+        self._find_exact(self._query.exact())
+        if len(self._found) < self._most:
+            self._find_near()
+        ranked = sorted(self._found, key=lambda song: (self._found[song], song))
+        self.ids, self.cut_short = ranked[:most], len(ranked) > most
+
+    def everything(self) -> QuerySet[Any]:
+        """Also the matches beyond `ids`."""
+        anywhere = [Q(pk__in=entries_with(*it[:2]).values("song")) for it in self._lookups if self.cut_short]
+        return self._songs.filter(Q(Q(pk__in=list(self._found)), *anywhere, _connector=Q.OR))
+
+    def _find_exact(self, lookups: list[Lookup]) -> None:
+        self._lookups += lookups
+        for lookup in lookups:
+            hits = self._entries(lookup, self._most)
+            if len(hits) == self._most and lookup == self._lookups[0]:
+                hits += self._entries(self._query.whole_title(), self._most)
+            for song, heading in hits:
+                self._keep(song, heading, lookup.score)
+            if len(self._found) >= self._most:
+                return
+
+    def _find_near(self) -> None:
+        query, had_exact = self._query, bool(self._found)
+        if len(query.phrase) >= SHORTEST_NEAR_TITLE and not (query.is_name and len(query.words) == 1 and had_exact):
+            self._find_near_titles()
+        if had_exact or self._best() >= CLOSE_ENOUGH:
+            return
+        self._find_exact(query.scattered())
+        if len(query.phrase) >= SHORTEST_NEAR_LYRIC and len(self._found) < self._most:
+            self._find_near_lyrics()
+
+    def _find_near_titles(self) -> None:
+        near: dict[UUID, tuple[float, str]] = {}
+        best, every_title = self._best(), [] if self._many else [Lookup("heading", ())]
+        for lookup in self._query.near_titles()[: None if self._many else 2] + every_title:
+            for song, heading in self._entries(lookup, MOST_CANDIDATES if self._many else FEW_SONGS):
+                if song not in near and (score := self._likeness(heading)) >= LEAST_LIKENESS:
+                    near[song], best = (score, heading), max(best, score)
+            if best >= CLOSE_ENOUGH and len(lookup.needs) > 1:
+                break
+        for song in sorted(near, key=lambda song: (-near[song][0], song))[:MOST_NEAR]:
+            if near[song][0] >= best - MARGIN:
+                self._keep(song, near[song][1], 0)
+
+    def _find_near_lyrics(self) -> None:
+        for lookup in self._query.near_lyrics():
+            for song, heading, text in self._entries(lookup, MOST_CANDIDATES, "everything"):
+                if share := partial_ratio(self._query.phrase, text, score_cutoff=LEAST_IN_LYRIC):
+                    self._keep(song, heading, max(SCATTERED, IN_LYRIC * share / 100))
+
+    def _entries(self, lookup: Lookup, most: int, *columns: str) -> list[Any]:
+        songs = self._songs.order_by()
+        listed = Exists(songs.filter(pk=OuterRef("song"))) if self._many else Q(song__in=songs.values("pk"))
+        entries = entries_with(lookup.column, lookup.needs, by_index=self._many).filter(listed)
+        return list(entries.values_list("song", "heading", *columns)[:most])
+
+    def _keep(self, song: UUID, heading: str, score: float) -> None:
+        alike = self._likeness(heading)
+        rank = (-max(score, alike), -alike if alike >= LEAST_LIKENESS else 0, heading)
+        self._found[song] = min(rank, self._found.get(song, rank))
+
+    def _likeness(self, heading: str) -> float:
+        return max((likeness(self._query.phrase, title) for title in titles_in(heading)), default=0)
+
+    def _best(self) -> float:
+        return -min(self._found.values(), default=(0,))[0]
+
+
+def best_matches(songs: QuerySet[Any], query: str, most: int) -> list[UUID]:
+    return Search(songs, query, most).ids
 
 
 def matching(songs: QuerySet[Any], query: str) -> QuerySet[Any]:
     """Every one of the krithis or staged rows that `query` finds."""
-    if not query.strip():
-        return songs
-    found = Q(pk__in=[])
-    for readings in _readings(query):
-        anywhere = Q(*(Q(pk__in=entries_with(*reading).values("song")) for reading in readings), _connector=Q.OR)
-        found |= Q(anywhere, ~Exists(songs.filter(found)))
-    return songs.filter(found)
-
-
-def best_matches(songs: QuerySet[Any], query: str, most: int) -> list[UUID]:
-    """The first `most` of them, titles before names before lyrics. It stops there, however common the words."""
-    songs = songs.order_by()
-    many = songs[FEW_SONGS:].exists()
-    listed = Exists(songs.filter(pk=OuterRef("song"))) if many else Q(song__in=songs.values("pk"))
-    found: dict[UUID, None] = {}
-    for readings in _readings(query):
-        for reading in readings:
-            hits = entries_with(*reading, by_index=many).filter(listed).values_list("heading", "song")[:most]
-            found.update((song, None) for _, song in sorted(hits))
-            if len(found) >= most:
-                break
-        if found:
-            break
-    return list(found)[:most]
-
-
-def _readings(query: str) -> list[list[Reading]]:
-    """Groups of readings. A later group counts only if the earlier found nothing."""
-    words = plain_words(query[:LONGEST_QUERY])
-    if not words:
-        return []
-    phrase = loose_key(" ".join(words)) or spelling_key(words[0])[:1]
-    title_start: Reading = ("heading", ((TITLE_START + phrase,),))
-    if len(phrase) < TRIGRAM:
-        return [[title_start]]
-    whole = ((phrase,),)
-    parts, has_name = _parts(words[:MOST_WORDS])
-    parts = parts or whole
-    likely = list(dict.fromkeys([title_start, ("heading", whole), ("heading", parts), ("everything", whole)]))
-    scattered = ("everything", parts)
-    if scattered in likely:
-        return [likely]
-    # Any long lyric has a few common words somewhere, so without a name beside them they are a last resort.
-    return [[*likely, scattered]] if has_name else [likely, [scattered]]
-
-
-def _parts(words: list[str]) -> tuple[Needs, bool]:
-    """What each word can be: a sound, or with its neighbours the name of a raga or composer. And whether any is."""
-    lexicon = current_lexicon()
-    names = [terms_by_key(lexicon, kind) for kind in ("raga", "composer")]
-    named: list[set[UUID]] = [set() for _ in words]
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + LONGEST_NAME, len(words)) + 1):
-            key = loose_key(" ".join(words[start:end]))
-            for terms in named[start:end]:
-                terms.update(chain.from_iterable(keys.get(key, ()) for keys in names))
-    parts = [(key, *sorted(map(term_word, terms))) for key, terms in zip(map(loose_key, words), named, strict=True)]
-    # A syllable or two are in every song, so they only count as part of the whole phrase or of a name.
-    parts = [tuple(text for text in part if len(text) >= TRIGRAM) for part in parts]
-    return tuple(dict.fromkeys(filter(None, parts))), any(named)
+    return Search(songs, query, MOST_CANDIDATES).everything() if query.strip() else songs

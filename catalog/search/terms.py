@@ -13,11 +13,12 @@ LONGEST_QUERY = 200
 
 @lru_cache(maxsize=5)
 def terms_by_key(lexicon: Lexicon, kind: str) -> dict[str, set[UUID]]:
-    live = {id: term.name for id, term in lexicon.terms.items() if term.kind == kind and not term.merged_into_id}
+    """A merged entry's names lead to the one that it went into."""
+    names = [(id, term.name) for id, term in lexicon.terms.items() if term.kind == kind]
     keys = defaultdict(set)
-    for id, name in [*live.items(), *Alias.objects.filter(term__kind=kind).values_list("term", "text")]:
-        if id in live:
-            keys[loose_key(name)].add(id)
+    for id, name in [*names, *Alias.objects.filter(term__kind=kind).values_list("term", "text")]:
+        if id in lexicon.terms:
+            keys[loose_key(name)].add(lexicon.surviving(id))
     return dict(keys)
 
 

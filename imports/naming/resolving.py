@@ -72,8 +72,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
 
 def searchable(row: ImportedKrithi, lyrics: Lyrics) -> search.Searchable:
     unresolved = [] if row.names_settled else [row.composer_text, row.raga_text]
-    terms = [row.composer_id, *row.raga_ids, *row.rival_raga_ids]
-    return search.Searchable([row.title, *row.other_titles], lyrics, terms, unresolved)
+    return search.searchable(row, [lyrics], [*row.raga_ids, *row.rival_raga_ids], spellings=unresolved)
 
 
 def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> set[UUID]:

@@ -1,0 +1,44 @@
+"""What is kept for readers and programs."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from catalog.models.history import Journaled
+
+
+class KrithiSet(Journaled):
+    """Krithis that are sung in an order. A member that is merged, or unapproved for a while, keeps its place."""
+
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    members = models.JSONField(default=list, blank=True, help_text="The krithis' ids, in order.")
+
+    class Meta:
+        verbose_name = "set"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FeedEntry(models.Model):
+    """The last change to a krithi that is or was published. Each change gives it a new, higher id."""
+
+    krithi = models.UUIDField(unique=True)
+    withdrawn = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Token(models.Model):
+    """Lets a program act as a person. Only the secret's hash is kept."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100, help_text="What will use it.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
