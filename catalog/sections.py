@@ -13,8 +13,13 @@ SECTION_NAMES = {
     "madhyama_kala": "Madhyama kala",
     "swara_sahitya": "Swara sahitya",
     "chittaswaram": "Chittaswaram",
+    "solkattu": "Solkattu",
+    "sthayi": "Sthayi",
+    "antara": "Antara",
     "verse": "Verse",
+    "unknown": "Unknown type",
 }
+NUMBERED_WHEN_REPEATED = ("charanam", "swara_sahitya", "antara")
 # The script is known and the language is not.
 LANGUAGE_TAGS = {
     "latin": "und-Latn",
@@ -27,6 +32,8 @@ LANGUAGE_TAGS = {
 
 
 def heading(section: Section) -> str:
+    if section.get("label"):
+        return str(section["label"])
     name = SECTION_NAMES.get(section["type"], str(section["type"]))
     return f"{name} {section['number']}" if section.get("number") else name
 
@@ -36,7 +43,9 @@ def edited(edits: Sequence[tuple[Section, str, str]]) -> list[Section]:
     sections = [_rewritten(*edit) for edit in edits]
     if all((was.get("place"), was.get("type")) == (place, type) for place, (was, type, _) in enumerate(edits)):
         return sections
-    for type in {section["type"] for section in sections if "number" in section}:
+    types = [section["type"] for section in sections]
+    repeated = {type for type in NUMBERED_WHEN_REPEATED if types.count(type) > 1}
+    for type in repeated | {section["type"] for section in sections if "number" in section}:
         for number, section in enumerate((section for section in sections if section["type"] == type), 1):
             section["number"] = number
     return sections
@@ -48,6 +57,8 @@ def _rewritten(was: Section, type: str, text: str) -> Section:
     section: Section = {"type": type, "text": text if text == was.get("text") else text.strip()}
     if type == was.get("type") and isinstance(was.get("number"), int):
         section["number"] = was["number"]
+    if type == was.get("type") and isinstance(was.get("label"), str):
+        section["label"] = was["label"]
     if isinstance(was.get("raga"), str):
         section["raga"] = was["raga"]
     if isinstance(segments := was.get("segments"), list) and segments and all(map(_is_segment, segments)):

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate
 from statistics import median
 
-from .splitter import Lyric, Part
+from .lyric import Lyric, Part
 from .writing import syllables
 
 PRONUNCIATION_DIGIT = re.compile(r"[\u0b80-\u0bff][1-4¹²³⁴₁-₄]")
@@ -37,6 +37,7 @@ def trim_tamil_prose(tamil: Lyric, other: Lyric) -> None:
     del last.lines[min([len(sizes), *ends], key=misfit) :]
     if sum(len(part.lines) for part in tamil.parts) < before:
         tamil.left_out.clear()  # they were notes on the prose
+        tamil.prose.clear()
 
 
 def disagreements(lyrics: list[Lyric]) -> list[str]:

@@ -1,32 +1,17 @@
-"""Cuts a page at its labels (Gist, Tamil, Word Division) into lyrics, meanings, variant readings and the rest."""
+"""Cuts a page at its labels into lyrics, meanings, variant readings and the rest."""
 
-import re
 from dataclasses import dataclass, field
 
-from .headings import Heading, read_heading, read_run_in_heading
+from .closing_markers import with_headings_first
+from .credits import PLACE_FIELDS, read_credit
+from .headings import OPENING_KINDS, Heading, read_heading, read_mistyped_heading, read_run_in_heading
+from .labels import MENU, read_label
 from .markup import Line
-from .writing import outline, script_of
+from .writing import outline, script_of, sounds_sung
 
-SCRIPT = r"(?:english|roman|devanagari|sanskrit|tamil|tamizh|telugu|kannada|malayalam)"
-ENDING = r"[-–—:. ]{0,4}(?:\([^()]{0,80}\)[-–—:. ]{0,4})?"
-CREDIT = r"(?: (?:courtesy|by|from) [^:]{0,60})?"
-LABELS = {
-    "lyric": rf"(?:(?:lyrics? )?in )?{SCRIPT}(?: (?:script|transliteration|version|lyrics?|text|font){CREDIT})?",
-    "gloss": r"word[- ](?:by|for|to)[- ]word(?: meanings?)?",
-    "meaning": rf"(?:english )?(?:gist|meanings?|translation|summary)(?: in english)?{CREDIT}",
-    "variants": r"(?:notes ?[-–—:] ?)?(?:variations?|variants?|path?anth?aram?)",
-    "other": (
-        rf"(?:{SCRIPT}[-–: ]{{1,3}})?(?:word[- ]?division|meanings?|notation|translation)(?:[-–:in ]{{1,4}}{SCRIPT})?"
-        r"|notes?|references?|(?:\d{1,4} |no |post a |leave a )?comments?|other information|back|back to top|top"
-        r"|updated on .{0,30}|பொருள்(?: ?[-–] ?சுருக்கம்)?|பதம் பிரித்தல்.{0,12}|குறிப்புகள்"
-    ),
-}
-LABEL = re.compile("|".join(f"(?P<{kind}>(?:{pattern}){ENDING})" for kind, pattern in LABELS.items()), re.I)
-LABEL_AND_TEXT = re.compile(r"(?P<label>(?:gist|meaning|not[ea]|other|varia)[^:–—-]{0,90})(?::|[-–—] ) ?(.+)", re.I)
-# Labels that are words of the song's own language, and so come in every script: kshEtra, pAThAntaram.
-INDIAN_LABEL = re.compile(r"(\S{5,14}) ?[-–:](?: (.+))?")
-INDIAN_LABELS = re.compile(r"(?P<other>ksetrm?)|(?P<variants>pt[nm]tr(?:m|mu|mulu)?)")
-MENU = re.compile(rf"meaning of (?:the )?kr?ith?i.{{0,60}}|{SCRIPT}(?:[-|/, ]{{1,3}}{SCRIPT}){{2,9}}[| ]{{0,2}}", re.I)
+MEANINGS = ("meaning", "gloss")
+# What can stand between two sections of a lyric.
+INTERRUPTIONS = (*MEANINGS, "variants", "note")
 
 
 @dataclass(slots=True)
@@ -43,58 +28,132 @@ class Block:
     rows: list[Row] = field(default_factory=list)
     opening: Heading | None = None
     """Its first heading that cannot be a word of the text."""
-    has_song: bool = False
-    """It has more than an opening verse."""
+    script: str | None = None
+    """That of the words under its opening."""
+    sections: set[tuple[str, int]] = field(default_factory=set)
     runs_in: bool = False
     """Its pallavi's heading runs into the words, so others may."""
+    interruptions: list["Block"] = field(default_factory=list)
+    """The meanings and notes between its sections, and those after the last if there are any between."""
+    left_out: list[str] = field(default_factory=list)
+    """The site's menus and links between its sections."""
+    cut_short: bool = False
+    """A section that it lacks comes later, amid other matter."""
+    credits: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_lyric(self) -> bool:
+        return self.kind in ("lyric", "copy")
 
 
-def cut_into_blocks(lines: list[Line]) -> list[Block]:
-    blocks = [Block("lyric")]
-    for index, line in enumerate(lines):
-        label, text = _read_label(line)
-        if MENU.fullmatch(line.text) or (line.link and label and not blocks[-1].opening):
-            continue
-        if label:
-            blocks.append(Block(label, line.text, [Row(Line(text), None)] if text else []))
-            continue
-        block, heading = blocks[-1], read_heading(line) or _run_in_heading(blocks[-1], line)
+def cut_into_blocks(lines: list[Line], *, links_are_sung: bool = True) -> list[Block]:
+    """Some sites link a line of the lyric to a note. On an unknown one, a line that is all link is a control."""
+    cutter = _Cutter(with_headings_first(lines), links_are_sung)
+    for index in range(len(cutter.lines)):
+        cutter.read(index)
+    cutter.end_lyric()
+    return cutter.blocks
+
+
+class _Cutter:
+    def __init__(self, lines: list[Line], links_are_sung: bool) -> None:
+        self.lines, self.links_are_sung = lines, links_are_sung
+        self.blocks = [Block("lyric")]
+        self.lyric = 0  # the place of the latest lyric among the blocks
+        self.can_resume = True
+        self.skipped: list[str] = []
+
+    def read(self, index: int) -> None:
+        line, block = self.lines[index], self.blocks[-1]
+        label, text = read_label(line)
+        if MENU.fullmatch(line.text) or (line.link and (not self.links_are_sung or (label and not block.opening))):
+            self.skipped.append(line.text)
+        elif label:
+            self.start(Block(label, line.text.removesuffix(text), [Row(Line(text), None)] if text else []))
+            self.can_resume &= not (text and (heading := read_heading(Line(text))) and heading.style == "name")
+        elif (credit := read_credit(line.text)) and credit[0] in PLACE_FIELDS and self.is_plain_credit(line):
+            block.credits.setdefault(*credit)
+            self.skipped.append(line.text)
+            if block.opening and block.is_lyric:
+                self.start(Block("note", line.text))
+        else:
+            self.read_text(index)
+
+    def is_plain_credit(self, line: Line) -> bool:
+        """In a glossary, "kshEtra - field" explains a word."""
+        return ":" in line.text or self.blocks[-1].kind not in MEANINGS
+
+    def read_text(self, index: int) -> None:
+        line, block, following = self.lines[index], self.blocks[-1], self.lines[index + 1 : index + 2]
+        heading = read_heading(line) or _run_in_heading(block, line)
+        if not heading and following and (line.gap or following[0].gap):
+            heading = read_mistyped_heading(line)
         if line.rule and not heading and (line.text.endswith(":") or (block.kind == "meaning" and block.rows)):
-            blocks.append(Block("other", line.text))
-            continue
-        if heading and heading.kind == "pallavi" and block.opening and _is_cue(heading, lines[index : index + 2]):
+            return self.start(Block("other", line.text))
+        if heading and heading.kind in OPENING_KINDS and block.opening and _is_cue(heading, [line, *following]):
             if not line.text.startswith("("):
-                continue
+                return None
             heading = None
-        if heading and heading.kind and (heading.style != "bare" or heading.kind == "pallavi" or heading.number):
-            if _opens_copy(block, heading, line):
-                blocks.append(block := Block("copy"))
-            block.opening = block.opening or heading
-            block.has_song |= heading.kind != "verse"
-        block.rows.append(Row(line, heading))
-    return blocks
+        if heading and (heading.style != "bare" or heading.kind == "pallavi" or heading.number or line.gap):
+            self.read_section_start(heading, line, heading.text or "".join(line.text for line in following))
+        return self.blocks[-1].rows.append(Row(line, heading))
+
+    def read_section_start(self, heading: Heading, line: Line, words: str) -> None:
+        if not self.blocks[-1].is_lyric and self.resumes(heading, words):
+            lyric = self.blocks[self.lyric]
+            lyric.interruptions += self.blocks[self.lyric + 1 :]
+            del self.blocks[self.lyric + 1 :]
+        if not heading.kind or (heading.style == "bare" and heading.kind != "pallavi" and not heading.number):
+            return
+        if _opens_copy(self.blocks[-1], heading, line, script_of(words)):
+            self.start(Block("copy"))
+        block = self.blocks[-1]
+        if block.is_lyric:
+            block.left_out += self.skipped if block.opening else []
+            self.skipped = []
+        if not block.opening:
+            block.opening, block.script = heading, script_of(words)
+        block.sections.add((heading.kind, heading.number or 1))
+
+    def resumes(self, heading: Heading, words: str) -> bool:
+        """Whether the lyric goes on here. Notes that go through its headings again come after it, not within it."""
+        lyric = self.blocks[self.lyric]
+        if not lyric.opening:
+            return False
+        is_sung = script_of(words) == lyric.script and sounds_sung(words)
+        if not heading.kind:
+            is_due = heading.style == "number" and bool(lyric.interruptions or len(lyric.sections) == 1)
+            return self.can_resume and is_sung and is_due
+        is_new = (heading.kind, heading.number or 1) not in lyric.sections and heading.kind not in OPENING_KINDS
+        may_recur = heading.kind in ("charanam", "antara") and not heading.number
+        if not is_new and (not may_recur or any(_spells(row, words) for row in lyric.rows)):
+            self.can_resume = False
+        lyric.cut_short |= is_new and is_sung and not self.can_resume and heading.style == "name"
+        return self.can_resume and is_sung
+
+    def start(self, block: Block) -> None:
+        if block.kind not in INTERRUPTIONS:
+            self.end_lyric()
+        if block.is_lyric:
+            self.lyric, self.can_resume = len(self.blocks), True
+        self.blocks.append(block)
+
+    def end_lyric(self) -> None:
+        """Where each section has its meaning, the last one's follows the lyric."""
+        lyric, after = self.blocks[self.lyric], self.blocks[self.lyric + 1 : self.lyric + 2]
+        if self.can_resume and after and after[0].kind in {block.kind for block in lyric.interruptions} & {*MEANINGS}:
+            lyric.interruptions.append(self.blocks.pop(self.lyric + 1))
+        self.can_resume = False
 
 
-def _read_label(line: Line) -> tuple[str | None, str]:
-    """Its kind, and the text that follows on the same line."""
-    text = line.text
-    if found := LABEL.fullmatch(text):
-        is_sung = found.lastgroup == "lyric" and text.isalpha() and text.islower() and not (line.gap or line.lead)
-        return None if is_sung else found.lastgroup, ""
-    if line.gap and (found := LABEL.fullmatch(line.lead)) and found.lastgroup in ("meaning", "gloss"):
-        return found.lastgroup, text.removeprefix(line.lead).lstrip("-–—: ")
-    parts = LABEL_AND_TEXT.fullmatch(text)
-    if parts and parts["label"].strip().lower() != "note" and (found := LABEL.fullmatch(parts["label"])):
-        return found.lastgroup, parts[2]
-    if (parts := INDIAN_LABEL.fullmatch(text)) and (found := INDIAN_LABELS.fullmatch(outline(parts[1]))):
-        return found.lastgroup, parts[2] or ""
-    return None, ""
+def _spells(row: Row, words: str) -> bool:
+    return outline(row.heading.text if row.heading else row.line.text)[:12] == outline(words)[:12]
 
 
 def _run_in_heading(block: Block, line: Line) -> Heading | None:
     """Lines of a lyric can begin with these words too, above all with caraNam."""
     above = block.rows[-1].heading if block.rows else None
-    if block.kind not in ("lyric", "copy") or (above and not above.text) or not (found := read_run_in_heading(line)):
+    if not block.is_lyric or (above and not above.text) or not (found := read_run_in_heading(line)):
         return None
     if found.kind == "pallavi":
         block.runs_in |= not block.opening
@@ -110,11 +169,14 @@ def _is_cue(heading: Heading, here_and_next: list[Line]) -> bool:
     return here_and_next[0].text.startswith("(") or bool(following and following.kind)
 
 
-def _opens_copy(block: Block, heading: Heading, line: Line) -> bool:
+def _opens_copy(block: Block, heading: Heading, line: Line, script: str | None) -> bool:
     """Whether the song starts again here: as a prose meaning, divided into words, or in another script."""
-    starts_song = heading.kind == "pallavi" and (heading.number or 1) == 1 and (heading.style != "bare" or line.gap)
-    if block.kind not in ("lyric", "copy"):
-        return starts_song and block.kind not in ("meaning", "gloss") and script_of(line.text) != "latin"
+    starts_song = heading.kind in OPENING_KINDS and (heading.number or 1) == 1 and (heading.style != "bare" or line.gap)
+    if block.kind in MEANINGS:
+        return starts_song and script_of(block.label) not in ("latin", script)
+    if not block.is_lyric:
+        return starts_song and script != "latin"
     if not (first := block.opening):
         return False
-    return (starts_song and block.has_song) or (heading.number == 1 == first.number and heading.kind == first.kind)
+    has_song = any(kind != "verse" for kind, _ in block.sections)
+    return (starts_song and has_song) or (heading.number == 1 == first.number and heading.kind == first.kind)

@@ -5,6 +5,8 @@ from html import escape
 
 from rapidfuzz import fuzz
 
+from catalog.matching.sounds import sound_key
+
 from .markup import Line, plain_text, read_lines
 from .post import NotAKrithi, Post
 
@@ -46,8 +48,9 @@ def fill_from_title(post: Post, title: str, *, composer: str) -> Post:
     """Fill blanks from a title like "Composer Kriti - Song - Raga Name", on a blog devoted to `composer`."""
     parts = TITLE_PARTS.split(title[:300])
     credit = KRITI_OF.fullmatch(parts[0])
-    is_other_name = credit and fuzz.ratio(credit["composer"], composer) < TYPING_SLIP
-    post.composer = credit["composer"] if credit and is_other_name else composer
+    named = credit["composer"] if credit else composer
+    is_slip = sound_key(named) != sound_key(composer) and fuzz.ratio(named, composer) >= TYPING_SLIP
+    post.composer = composer if is_slip else named
     post.language = credit["language"] if credit else None
     parts = [
         part for part in parts if part and not KRITI_OF.fullmatch(part) and not part.endswith("Vaibhavam")

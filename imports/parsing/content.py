@@ -1,13 +1,14 @@
 """Fills a post from the lines that follow its title and credits. Every site's reader ends here."""
 
 import re
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from .agreement import disagreements, trim_tamil_prose
-from .blocks import Block, cut_into_blocks
-from .markup import Line
+from .blocks import MEANINGS, Block, cut_into_blocks
+from .lyric import Lyric
+from .markup import Line, as_text
 from .post import NoLyric, Post
-from .splitter import Lyric, split_sections
+from .splitter import split_sections
 from .writing import SCRIPTS, script_of
 
 RAGAMALIKA = re.compile(r"r[aā]+g(?:am?)? ?m[aā]+lik", re.I)
@@ -21,7 +22,7 @@ def read_content(post: Post, lines: list[Line], *, surely_a_song: bool = False, 
     Pass `tamil_prose` for a site where a translation follows the Tamil lyric with no label.
     """
     blocks = cut_into_blocks(lines)
-    lyrics = find_lyrics(post, blocks)
+    lyrics = find_lyrics(post, blocks, tamil_prose=tamil_prose)
     others = [lyric for lyric in lyrics if lyric.script != "tamil"]
     for lyric in lyrics:
         if tamil_prose and others and lyric.script == "tamil":
@@ -34,29 +35,20 @@ def read_content(post: Post, lines: list[Line], *, surely_a_song: bool = False, 
     return fill(post, blocks, lyrics)
 
 
-def find_lyrics(post: Post, blocks: list[Block]) -> list[Lyric]:
+def find_lyrics(post: Post, blocks: list[Block], *, tamil_prose: bool = False) -> list[Lyric]:
     """The lyric of each script: its first, unless a later one has the headings or the label that it lacks."""
     ragamalika = bool(RAGAMALIKA.search(f"{post.raga} {post.form}"))
     english = (post.language or "").lower() == "english"
     found: dict[str, list[tuple[Block, Lyric]]] = {script: [] for script in SCRIPTS}
-    for block in blocks:
-        if block.kind in ("lyric", "copy") and (lyric := split_sections(block, ragamalika=ragamalika, english=english)):
+    for block in (block for block in blocks if block.is_lyric):
+        if lyric := split_sections(block, ragamalika=ragamalika, english=english, tamil_prose=tamil_prose):
             found[lyric.script].append((block, lyric))
     if any(block.kind == "copy" for block, _ in found["latin"][1:]):
         post.warnings.append("The page gives a second version of the lyric. Only the first was read.")
     best = [max(readings, key=_rank) for readings in found.values() if readings]
-    after = {id(block): following for block, following in pairwise(blocks)}
-    if any(_continues(lyric, after.get(id(block))) for block, lyric in best):
+    if any(block.cut_short for block, _ in best):
         post.warnings.append("The lyric may be incomplete: more section headings come after a note.")
     return [lyric for _, lyric in best]
-
-
-def _continues(lyric: Lyric, following: Block | None) -> bool:
-    """Whether the notes after a lyric name a main section that it lacks."""
-    if not following or following.kind in ("lyric", "copy"):
-        return False
-    named = {row.heading.kind for row in following.rows if row.heading and row.heading.style == "name"}
-    return bool(named & {"anupallavi", "charanam"} - {part.kind for part in lyric.parts})
 
 
 def _rank(reading: tuple[Block, Lyric]) -> tuple[bool, bool]:
@@ -70,26 +62,49 @@ def fill(post: Post, blocks: list[Block], lyrics: list[Lyric]) -> Post:
     ragas = [raga for raga, _ in groupby(raga for part in lyrics[0].parts for raga in part.ragas if raga)]
     if len(ragas) > 1:
         post.ragas = ragas
-    post.meaning = _meaning(blocks)
-    post.variants = _variants(blocks)
+    between = [block for lyric in lyrics for block in lyric.interruptions]
+    for field, value in (credit for block in [*blocks, *between] for credit in block.credits.items()):
+        setattr(post, field, getattr(post, field) or value)
+    post.meaning = _meaning(blocks, lyrics)
+    post.variants = _variants(between) + _variants([b for b in blocks if b.kind == "variants" and b.rows][:1])
     post.warnings += disagreements(lyrics)
-    left_out = list(dict.fromkeys(text for lyric in lyrics for text in lyric.left_out))
-    post.warnings += [f"This line was left out of the lyric: “{text[:120]}”" for text in left_out[:MOST_QUOTED]]
-    if len(left_out) > MOST_QUOTED:
-        post.warnings.append(f"In all, {len(left_out)} lines were left out of the lyric.")
+    guesses = dict.fromkeys(part.label for lyric in lyrics for part in lyric.parts if part.label)
+    post.warnings += [f"“{label}” was taken for a heading. Check that section’s type." for label in guesses]
+    notes = [text for block in between if block.kind == "note" for text in _texts(block)]
+    report_left_out(post, [text for lyric in lyrics for text in [*lyric.left_out, *_remarks(lyric)]] + notes)
     return post
 
 
-def _meaning(blocks: list[Block]) -> str:
-    """The running translation, or failing that the word-by-word one."""
-    for block in [block for kind in ("meaning", "gloss") for block in blocks if block.kind == kind]:
-        lines = [row.line for row in block.rows if script_of(row.line.text) == "latin"]
-        if lines:
-            return "".join(("\n\n" if line.gap else "\n") + line.text for line in lines).strip()
-    return ""
+def report_left_out(post: Post, texts: list[str]) -> None:
+    known = set(post.left_out)
+    new = [text for text in dict.fromkeys(texts) if text not in known]
+    post.left_out += new
+    post.warnings += [f"This line was left out of the lyric: “{text[:120]}”" for text in new[:MOST_QUOTED]]
+    if len(new) > MOST_QUOTED:
+        post.warnings.append(f"In all, {len(post.left_out)} lines were left out of the lyric.")
+
+
+def _remarks(lyric: Lyric) -> list[str]:
+    """English under one section is a remark. Under several, it is their meaning."""
+    return [line.text for lines in lyric.prose.values() for line in lines] if len(lyric.prose) == 1 else []
+
+
+def _meaning(blocks: list[Block], lyrics: list[Lyric]) -> str:
+    """All that stands between sections, then the running translation or, failing both, the word-by-word one."""
+    passages = [as_text(lines) for lyric in lyrics if len(lyric.prose) > 1 for lines in lyric.prose.values()]
+    between = [block for lyric in lyrics for block in lyric.interruptions if block.kind in MEANINGS]
+    passages += [as_text([row.line for row in block.rows]) for block in between]
+    after = [block for kind in MEANINGS[: 1 if passages else 2] for block in blocks if block.kind == kind]
+    in_english = ([row.line for row in block.rows if script_of(row.line.text) == "latin"] for block in after)
+    in_any_script = ([row.line for row in block.rows] for block in after)
+    passages.append(as_text(next(filter(None, in_english), None) or next(filter(None, in_any_script), [])))
+    return "\n\n".join(dict.fromkeys(filter(None, passages)))
 
 
 def _variants(blocks: list[Block]) -> list[str]:
-    """Other readings, from the first script that lists any."""
-    rows = next((block.rows for block in blocks if block.kind == "variants" and block.rows), [])
+    rows = [row for block in blocks if block.kind == "variants" for row in block.rows]
     return [row.line.text.lstrip("-–— ") for row in rows if script_of(row.line.text)]
+
+
+def _texts(block: Block) -> list[str]:
+    return [row.line.text for row in block.rows]

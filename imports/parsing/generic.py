@@ -1,29 +1,36 @@
 """The attempt made on a site with no reader. It believes only a lyric whose sections are named."""
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from .blocks import Block, cut_into_blocks
 from .blogger import read_post
 from .content import fill, find_lyrics
 from .credits import read_credits
-from .markup import plain_text
+from .headings import OPENING_KINDS
+from .headlines import read_headline
+from .lyric import Lyric
+from .markup import Line, plain_text
 from .post import NoLyric, NotAKrithi, Post
-from .splitter import Lyric, split_sections
-from .writing import syllables
+from .splitter import split_sections
+from .writing import sounds_sung, syllables
 
 PAGE_TITLE = re.compile(r"<title\b[^<>]{0,100}>([^<]{1,300})</title>", re.I)
-LAST_LETTER = re.compile(r"[^\W\d](?![^\W\d])")
-# Most words of the Indian languages end in one of these, and few English ones do.
-INDIAN_ENDINGS = set("aiuomAIUEOMHNLāīūēōṃṁḥ")
 LONGEST_LINE = 400
+LONGEST_SUNG_LINE = 120
 FEWEST_SYLLABLES = 6
+HEADLINE_WITHIN = 12
 
 
 def read(html: str) -> Post:
     title, lines = read_post(html)
+    if not title and (found := PAGE_TITLE.search(html)):
+        title = plain_text(found[1])
     post, _ = read_credits(lines)
-    blocks = cut_into_blocks([line for line in lines if not line.link])
-    songs = [_from_first_heading(block) for block in blocks if block.kind in ("lyric", "copy") and block.opening]
+    blocks = cut_into_blocks(lines, links_are_sung=False)
+    _read_headline(post, [*_above_the_lyric(blocks), title])
+    songs = [_from_first_heading(block) for block in blocks if block.is_lyric and block.opening]
     lyrics = [lyric for lyric in find_lyrics(post, songs) if _is_convincing(lyric, post)]
     if not lyrics:
         raise NoLyric
@@ -32,36 +39,63 @@ def read(html: str) -> Post:
         raise NotAKrithi("The page holds several songs, not one krithi.")
     for lyric in lyrics:
         _drop_page_ending(lyric)
-    if not title and (found := PAGE_TITLE.search(html)):
-        title = plain_text(found[1])
     post.title = post.title or title or None
     post.warnings.append("Grantha does not know this site's layout, so compare the lyric with the page.")
     return fill(post, blocks, lyrics)
 
 
+def _above_the_lyric(blocks: list[Block]) -> list[str]:
+    """Nearest first."""
+    texts: list[str] = []
+    opening = next((block.opening for block in blocks if block.opening), None)
+    for row in (row for block in blocks for row in block.rows):
+        if opening and row.heading is opening:
+            break
+        texts.append(row.line.text)
+    return texts[::-1][:HEADLINE_WITHIN]
+
+
+def _read_headline(post: Post, texts: list[str]) -> None:
+    if headline := next(filter(None, map(read_headline, texts)), None):
+        post.title, post.raga = post.title or headline.title, post.raga or headline.raga
+        post.tala = post.tala or headline.tala
+
+
 def _from_first_heading(block: Block) -> Block:
     """Whatever stands above it belongs to the site."""
     start = next(index for index, row in enumerate(block.rows) if row.heading is block.opening)
-    return Block(block.kind, block.label, block.rows[start:], block.opening)
+    return replace(block, rows=block.rows[start:])
 
 
 def _is_convincing(lyric: Lyric, post: Post) -> bool:
-    """A pallavi and more, in short lines of an Indian language. "P." and "A." are also initials, so need a raga."""
-    if len(lyric.parts) < 2 or lyric.parts[0].kind != "pallavi" or not (lyric.parts[0].style == "name" or post.raga):
+    """A pallavi and more, in short lines of an Indian language. "P." and "A." are also initials, so need more."""
+    parts = lyric.parts[lyric.parts[0].kind == "verse" :]
+    if len(parts) < 2 or parts[0].kind not in OPENING_KINDS:
         return False
-    opening = [line.text for line in lyric.parts[0].lines + lyric.parts[1].lines[:2]]
-    endings = LAST_LETTER.findall(" ".join(opening))
+    opening = [line.text for line in parts[0].lines + parts[1].lines[:2]]
     return (
-        all(syllables(part.text) >= FEWEST_SYLLABLES for part in lyric.parts[:2])
+        bool(parts[0].style == "name" or post.raga or len(parts) > 2 or lyric.script != "latin")
+        and all(syllables(part.text) >= FEWEST_SYLLABLES for part in parts[:2])
         and max(map(len, opening)) <= LONGEST_LINE
-        and (lyric.script != "latin" or sum(letter in INDIAN_ENDINGS for letter in endings) * 5 >= len(endings) * 2)
+        and sounds_sung(" ".join(opening))
     )
 
 
 def _drop_page_ending(lyric: Lyric) -> None:
-    """Nothing marks the end of the last section, so it is one paragraph if the others are."""
+    """Nothing marks the end of the last section. Where the others are one paragraph, only a stanza carries it on."""
     *earlier, last = lyric.parts
-    if not any(line.gap for part in earlier for line in part.lines[1:]):
-        end = next((index for index, line in enumerate(last.lines) if index and line.gap), len(last.lines))
-        lyric.left_out += [line.text for line in last.lines[end : end + 1]]
-        del last.lines[end:]
+    if any(line.gap for part in earlier for line in part.lines[1:]):
+        return
+    starts = [index for index, line in enumerate(last.lines) if index and line.gap]
+    for start, end in pairwise([*starts, len(last.lines)]):
+        if not _is_stanza(last.lines[start:end]):
+            lyric.left_out.append(last.lines[start].text)
+            del last.lines[start:]
+            return
+
+
+def _is_stanza(lines: list[Line]) -> bool:
+    texts = [line.text for line in lines]
+    if len(texts) == 1:
+        return texts[0].startswith("(") and sounds_sung(texts[0])  # a cue for the refrain
+    return max(map(len, texts)) <= LONGEST_SUNG_LINE and sounds_sung(" ".join(texts))

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from rapidfuzz.distance import OSA
+
 from .markup import Line
 from .writing import is_english, outline
 
@@ -11,7 +13,8 @@ from .writing import is_english, outline
 SAHITYA = r"[sc]?ity?(?:mu?)?"
 SWARA = r"[sc]u?vr(?:mu?|mulu|m?s|nkl)?"
 CHARANAM = r"crn(?:mu?|mulu|m?s|nkl)?"
-SWARA_KIND = rf"(?:cit[ie]?|mukt?y?i|etukt[ie]?|[sc]olktu|{CHARANAM})"
+SOLKATTU = r"[scj]olu?k(?:e?tu?|tus|tukl)"
+SWARA_KIND = rf"(?:cit[ie]?|mukt?y?i|etukt[ie]?|{SOLKATTU}|{CHARANAM})"
 NAMES = {
     "pallavi": r"plvi|etupu",
     "anupallavi": r"nuplvi|totupu",
@@ -19,15 +22,43 @@ NAMES = {
     "charanam": rf"{CHARANAM}|etuk?t?plvi|mutipu",
     "madhyama_kala": rf"mt(?:y|i|iy)m(?:kl(?:mu?)?(?:{SAHITYA})?|{SAHITYA})",
     "swara_sahitya": rf"{SWARA_KIND}?{SWARA}{SAHITYA}|sitym",
-    "chittaswaram": rf"{SWARA_KIND}{SWARA}|svr(?:m|ms)|jti",
-    "verse": rf"slok(?:mu?)?|virutm|ptymu?|curnik|verse|stnz|nupntm|notu?{SWARA}(?:{SAHITYA})?",
+    "solkattu": rf"{SOLKATTU}(?:{SWARA})?|jtis?|konkol",
+    "chittaswaram": rf"{SWARA_KIND}{SWARA}|svr(?:m|ms)",
+    "sthayi": r"styi",
+    "antara": r"[nm]trs?",
+    "verse": rf"slok(?:mu?)?|virutm|ptymu?|curnik|tokiyr|verse|stnz|nupntm|notu?{SWARA}(?:{SAHITYA})?",
 }
 # Words of lyrics, which are headings only when numbered.
-NUMBERED_NAMES = {"srnm": "charanam", "svr": "chittaswaram", "sity": "swara_sahitya", "kni": "verse"}
+NUMBERED_NAMES = {
+    "srnm": "charanam",
+    "svr": "chittaswaram",
+    "sity": "swara_sahitya",
+    "kni": "verse",
+    "nuti": "charanam",
+}
+OPENING_KINDS = ("pallavi", "sthayi")
+# Their names are also words that can fill a line of a lyric.
+SUNG_NAMES = ("charanam", "solkattu", "sthayi", "antara")
 NAME = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in NAMES.items()))
 ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "IX": 9, "X": 10}
 LONGEST_NAME = 45
-QUALIFIER = re.compile(r"^(?:additional|extra|optional) ", re.I)
+ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
+# What can stand before a name: a word that qualifies it, or a footnote's digit.
+QUALIFIER = re.compile(
+    rf"(?:additional|extra|optional|alternat(?:e|ive)|another|last|final|(?P<word>{'|'.join(ORDINALS)})"
+    r"|(?P<digits>\d\d?)(?:st|nd|rd|th)) |(?:\d\d?|[⁰¹²³⁴-⁹]{1,2}|\*) ?(?=[^\W\d])",
+    re.I,
+)
+MISTYPED = re.compile(r"(?P<name>[A-Za-z][A-Za-z ]{4,22}?)[-. ]{0,3}(?:(?P<number>\d\d?)[a-z]?)?[-: ]{0,2}")
+SPELLINGS = {
+    "pallavi": "pallavi",
+    "anupallavi": "anupallavi",
+    "charanam": "caranam charanam",
+    "samashti_charanam": "samashticaranam samashticharanam",
+    "madhyama_kala": "madhyamakalam madhyamakalasahityam",
+    "chittaswaram": "cittasvaram cittaswaram chittaswaram muktayisvaram muktayiswaram",
+    "solkattu": "solkattu sholkattu colkattu sollukattu",
+}
 RUN_IN = re.compile(r"(?P<name>\S{5,14}(?P<number> \d\d?)?) (?P<text>.+)")
 NAMED = re.compile(
     rf"[-–—•*=(\[ ]{{0,4}}(?:(?P<before>\d\d?)[.)] ?)?(?P<name>[^\d:(\[][^:(\[]{{2,{LONGEST_NAME}}}?)"
@@ -36,20 +67,21 @@ NAMED = re.compile(
 )
 
 LETTERS = {
-    "pallavi": "P p प ப ప ಪ പ",
-    "anupallavi": "A a AP Ap अ அ అ ಅ അ अनु அனு అను ಅನು അനു",
-    "charanam": "C c Ch ch ca च ச చ ಚ ച",
+    "pallavi": "P p Pa pa प ப ప ಪ പ",
+    "anupallavi": "A a AP Ap ap A.P a.p a.pa अ அ అ ಅ അ अनु அனு అను ಅನು അനു अ.प அ.ப అ.ప ಅ.ಪ അ.പ",
+    "charanam": "C c Ch ch CH ca cha च ச చ ಚ ച",
     "samashti_charanam": "SC",
     "madhyama_kala": "MK MKS",
     "swara_sahitya": "S SS Sv sv SV sva स्व ஸ்வ స్వ ಸ್ವ സ്വ",
 }
 KIND_OF_LETTER = {letter: kind for kind, letters in LETTERS.items() for letter in letters.split()}
 MARKER = re.compile(
-    rf"(?P<letter>{'|'.join(KIND_OF_LETTER)})(?:[-. ]{{0,2}}(?P<number>\d\d?)(?P<part> ?\([A-Za-z]\)|[A-Ba-b]\b)?)?"
-    r"(?:(?P<stop> ?[.:](?!\.)| [-–](?= )) ?| |$)(?P<text>.*)"
+    rf"(?:(?:\|\||॥) ?)?(?P<letter>{'|'.join(map(re.escape, sorted(KIND_OF_LETTER, key=len, reverse=True)))})"
+    r"(?:[-. ]{0,2}(?P<number>\d\d?)(?P<part> ?\([A-Za-z]\)|[A-Ba-b]\b)?)?"
+    r"(?:(?P<stop>\.? ?(?:\|\||॥|:)| ?\.(?!\.)| [-–](?= )) ?| |$)(?P<text>.*)"
 )
 VOWEL = re.compile("[aeiou]", re.I)
-NUMBERED = re.compile(r"\(?(?P<number>\d\d?)(?:[.):] ?|$)(?P<text>.*)")
+NUMBERED = re.compile(r"\(?(?P<number>\d\d?)(?P<part>[a-d])?(?:(?P<stop>[.):]) ?| |$)(?P<text>.*)")
 
 RAGA_WORD = r"(?:r[aāA]a?ga(?:[mMṃṁ]u?)?|[Rr][aāA]a?g[aA][mM]?|राग[ंः]?|रागम्|ராக[3³₃]?ம்|రాగం|రాగమ్|ರಾಗಂ|ರಾಗಮ್|രാഗം|രാഗമ്)"
 RAGA_NAME = r"(?P<name>[^\s:()]{2,30}(?: [^\s:()]{2,30}){0,2})"
@@ -66,12 +98,14 @@ class Heading:
     number: int | None
     text: str
     """The lyric that follows on the same line."""
-    style: Literal["name", "marker", "bare", "number"]
-    """A bare marker has no full stop, so it may be a word of the lyric."""
+    style: Literal["name", "marker", "bare", "number", "digit", "guess"]
+    """A bare marker has no full stop, so it may be a word of the lyric; a digit has none, so it may mark a footnote."""
     note: str = ""
-    """What follows the heading in brackets."""
+    """What follows a name in brackets, or the letter that follows a number."""
     marked: bool = False
     """The markup sets it off from the rest of its line."""
+    label: str = ""
+    """The line itself, where the heading is a guess."""
 
 
 def read_heading(line: Line) -> Heading | None:
@@ -86,6 +120,20 @@ def read_run_in_heading(line: Line) -> Heading | None:
         return None
     heading = _named(Line(found["name"]))
     return replace(heading, text=found["text"]) if heading and not is_english(line.text) else None
+
+
+def read_mistyped_heading(line: Line) -> Heading | None:
+    """A name with a slip in it. Another first or last letter makes another word: karaNam, caraNamE, pallava."""
+    if not (found := MISTYPED.fullmatch(line.text)):
+        return None
+    typed = found["name"].lower().replace(" ", "")
+    for kind, spellings in SPELLINGS.items():
+        for name in spellings.split():
+            is_long = len(name) >= 10
+            keeps_ends = typed[-1] == name[-1] and (typed[0] == name[0] or kind == "pallavi")
+            if OSA.distance(typed, name) <= 1 + is_long and (is_long or keeps_ends or found["number"]):
+                return Heading(kind, int(found["number"]) if found["number"] else None, "", "name")
+    return None
 
 
 def read_section_raga(text: str) -> tuple[str, str] | None:
@@ -106,11 +154,14 @@ def read_raga(text: str, *, ragamalika: bool) -> str | None:
 
 
 def _named(line: Line) -> Heading | None:
-    text = QUALIFIER.sub("", line.text)
+    qualifier = QUALIFIER.match(line.text)
+    text = line.text[qualifier.end() :] if qualifier else line.text
     sound = outline(text[:LONGEST_NAME])
     if not (NAME.match(sound) or sound.startswith(tuple(NUMBERED_NAMES))):  # spares most lines the slower pattern
         return None
     heading = _whole_name(text)
+    if heading and qualifier and not heading.number:
+        heading.number = int(qualifier["digits"] or 0) or ORDINALS.get((qualifier["word"] or "").lower())
     if not heading and line.lead and line.text.startswith(f"{line.lead} ") and (heading := _whole_name(line.lead)):
         heading.text, heading.marked = line.text.removeprefix(line.lead).strip(), True
     return heading
@@ -151,9 +202,12 @@ def _is_look_alike(marker: re.Match[str]) -> bool:
         return True
     if kind == "swara_sahitya" and not number:
         return True
-    return not stop and bool(kind.endswith("pallavi") if number else letter.islower())
+    return not stop and bool(kind.endswith("pallavi") if number else letter.islower() or letter == "Pa")
 
 
 def _numbered(text: str) -> Heading | None:
     found = NUMBERED.fullmatch(text)
-    return Heading("", int(found["number"]), found["text"], "number") if found else None
+    if not found:
+        return None
+    is_plain = found["stop"] or not found["text"]
+    return Heading("", int(found["number"]), found["text"], "number" if is_plain else "digit", found["part"] or "")

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from html import escape
 from itertools import islice
+from typing import Any
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 
@@ -23,11 +24,11 @@ UNPRINTABLE = re.compile(
 FOOTNOTE_MARK = re.compile(r"[\W\d]{0,12}[A-Za-z]?\W{0,3}")
 TAMIL_ENDING = re.compile(r"[\u0b80-\u0bff][)\u200c\u200d]?\Z")
 
-UNSEEN = {"script", "style", "title", "noscript", "template", "select", "textarea", "button", "iframe", "svg"}
+UNSEEN = {"script", "style", "title", "template", "select", "textarea", "button", "iframe", "svg"}
 FURNITURE = {"nav", "aside", "footer"}
 PARAGRAPHS = {"p", "pre", "blockquote", "table", "ul", "ol", "dl", "article", "section", "main", "header", "center"}
 PARAGRAPHS |= {f"h{level}" for level in range(1, 7)}
-ROWS = {"div", "li", "tr", "td", "th", "dt", "dd", "form"}
+ROWS = {"div", "li", "tr", "td", "th", "dt", "dd", "form", "noscript"}
 
 
 @dataclass(slots=True)
@@ -50,7 +51,8 @@ def read_lines(html: str) -> list[Line]:
     # Most of a post's tags are line breaks. As characters, they cost the tree no nodes.
     html = BR_TAG.sub(BREAK, DOCUMENT_TAG.sub("", UNPRINTABLE.sub("", html)))
     page = _Page()
-    page.read(_ShallowSoup(f"<body>{html}", "lxml", multi_valued_attributes=None), link=False, pre=False)
+    soup = BeautifulSoup(f"<body>{html}", "lxml", multi_valued_attributes=None, element_classes={Tag: _ShallowTag})
+    page.read(soup, link=False, pre=False)
     page.end_line()
     return page.lines
 
@@ -67,11 +69,14 @@ def text_as_html(text: str) -> str:
     return "<br>".join(escape(text).splitlines())
 
 
-class _ShallowSoup(BeautifulSoup):
-    def pushTag(self, tag: Tag) -> None:
-        if len(self.tagStack) > MAX_DEPTH:
+class _ShallowTag(Tag):
+    """Refuses while the tree is being built, since building a deep one takes quadratic time."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.depth: int = self.parent.depth + 1 if isinstance(self.parent, _ShallowTag) else 0
+        if self.depth > MAX_DEPTH:
             raise NotAKrithi(f"The page is too deeply nested to read: over {MAX_DEPTH} levels.")
-        super().pushTag(tag)
 
 
 class _Page:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Section = dict[str, Any]
-"""JSON: `type` and `text`; `number` where printed; in a ragamalika `raga`, or `segments` of `raga` and `text`."""
+"""JSON: `type` and `text`; `number` where printed; `label` for a heading that was not understood; in a ragamalika
+`raga`, or `segments` of `raga` and `text`."""
 
 
 class NotAKrithi(Exception):
@@ -31,4 +32,5 @@ class Post:
     lyrics: dict[str, list[Section]] = field(default_factory=dict)
     meaning: str = ""
     variants: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

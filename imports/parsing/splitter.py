@@ -1,14 +1,16 @@
 """The section splitter: one script's lines in, its sections out."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import groupby
 
 from .blocks import Block, Row
-from .headings import Heading, read_heading, read_raga, read_section_raga
+from .closing_markers import read_closing_marker
+from .credits import is_credit
+from .headings import OPENING_KINDS, SUNG_NAMES, Heading, read_heading, read_raga, read_section_raga
+from .labels import ADDRESS, CONTROL
+from .lyric import Lyric, Part
 from .markup import Line
-from .post import Section
-from .writing import is_english, main_script, outline, script_of
+from .positions import with_unknown_headings
+from .writing import is_english, main_script, outline, script_of, sounds_sung
 
 # Scales and talas are printed between the verses of a ragamalika.
 MUSIC_NOTE = re.compile(
@@ -22,70 +24,42 @@ VERSION_NOTE = re.compile(r"\(?(?:alternat\w+|another|other|second) (?:version|l
 KEY_OR_HEADLINE = re.compile(r" [-–—]|[-–—] |:")
 DASHED_NOTE = re.compile(r"(?:\S+ ){1,3}[-–—] ")
 LOOSE_FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹]+|(?<![^\s(])\d\d?(?=[^\W\d]{2})|\[\d\d?\]")
-NUMBERED_KINDS = ("charanam", "swara_sahitya", "chittaswaram", "verse")
+NUMBERED_KINDS = ("charanam", "swara_sahitya", "chittaswaram", "antara", "verse")
 AFTER_PALLAVI = {"anupallavi", "charanam", "samashti_charanam", "swara_sahitya"}
 LOOK_AHEAD = 12
 
 
-@dataclass
-class Part:
-    """A section being read."""
-
-    kind: str
-    number: int | None = None
-    style: str = ""
-    """How its heading is written; empty if it has none."""
-    lines: list[Line] = field(default_factory=list)
-    ragas: list[str | None] = field(default_factory=list)
-    """The raga of each line, in a ragamalika."""
-
-    @property
-    def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
-
-    def section(self) -> Section:
-        section: Section = {"type": self.kind, "text": self.text}
-        if self.number:
-            section["number"] = self.number
-        runs = groupby(zip(self.ragas, self.lines, strict=False), key=lambda pair: pair[0])
-        segments = [{"raga": raga, "text": "\n".join(line.text for _, line in run)} for raga, run in runs]
-        if len(segments) > 1:
-            section["segments"] = segments
-        elif segments[0]["raga"]:
-            section["raga"] = segments[0]["raga"]
-        return section
-
-
-@dataclass
-class Lyric:
-    script: str
-    parts: list[Part] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
-    """Lines among the lyric's that do not seem to be part of it."""
-
-    @property
-    def headed(self) -> bool:
-        return any(part.style for part in self.parts)
-
-
-def split_sections(block: Block, *, ragamalika: bool = False, english: bool = False) -> Lyric | None:
+def split_sections(
+    block: Block, *, ragamalika: bool = False, english: bool = False, tamil_prose: bool = False
+) -> Lyric | None:
     """The lyric in this block, if any. In an `english` song, English lines are not taken for remarks."""
     rows = block.rows
-    if block.opening and block.opening.kind == "pallavi":
+    if block.opening and block.opening.kind in OPENING_KINDS:
         start = next(index for index, row in enumerate(rows) if row.heading is block.opening)
     else:
         start = next((index for index, row in enumerate(rows) if _can_open(row)), len(rows))
-    script = main_script(row.line.text for row in rows[start:] or rows if not row.heading or row.heading.text)
+    texts = [row.heading.text if row.heading else row.line.text for row in rows[start:] or rows]
+    # A site's English, or a meaning after each section, can have more lines than the lyric.
+    script = block.script if block.script != "latin" and block.script else main_script(texts)
     if not script:
         return None
-    splitter = _Splitter(rows, Lyric(script), ragamalika, english)
-    splitter.read(start)
-    splitter.lyric.parts = [part for part in splitter.lyric.parts if part.lines]
-    return splitter.lyric if splitter.lyric.parts else None
+    if not (tamil_prose and script == "tamil"):
+        rows = with_unknown_headings(rows, start, ragamalika=ragamalika)
+    lyric = Lyric(script, left_out=list(block.left_out), interruptions=block.interruptions)
+    _Splitter(rows, lyric, ragamalika, english).read(start)
+    lyric.left_out += [part.label for part in lyric.parts if part.label and not part.lines]
+    lyric.parts = [part for part in lyric.parts if part.lines]
+    return lyric if lyric.parts else None
 
 
 def _is_direction(text: str) -> bool:
-    return bool(MUSIC_NOTE.fullmatch(text) or (text[0] == "(" and GAIT.fullmatch(outline(text))))
+    return bool(MUSIC_NOTE.fullmatch(text) or is_credit(text) or (text[0] == "(" and GAIT.fullmatch(outline(text))))
+
+
+def _is_control(line: Line) -> bool:
+    return bool(CONTROL.fullmatch(line.text) or ADDRESS.fullmatch(line.text)) or (
+        line.link and not sounds_sung(line.text)
+    )
 
 
 def _can_open(row: Row) -> bool:
@@ -101,6 +75,7 @@ class _Splitter:
         self.parts = lyric.parts
         self.kinds: set[str] = set()
         self.raga: str | None = None
+        self.prose: list[Line] | None = None  # the paragraph of English that is being read
         named = [index for index, row in enumerate(rows) if row.heading and row.heading.kind]
         self.last_heading = named[-1] if named else -1
         charanams = [row.line.gap or h.marked for row in rows if (h := row.heading) and h.kind == "charanam"]
@@ -109,25 +84,49 @@ class _Splitter:
     def read(self, start: int) -> None:
         for index in range(self.first_line(start), len(self.rows)):
             line, heading = self.rows[index].line, self.rows[index].heading
+            is_past_headings = index > self.last_heading and bool(self.parts)
+            if line.gap and self.prose and is_past_headings:
+                return
+            if line.gap or (heading and heading.kind and heading.style != "bare"):
+                self.prose = None
             if raga := read_raga(line.text, ragamalika=self.ragamalika):
                 self.change_raga(raga)
             elif heading and self.fits(heading, index):
-                self.open(heading)
-            elif _is_direction(line.text) or not script_of(line.text):
+                self.open(heading, index)
+            elif not script_of(line.text):
                 continue
-            elif (
-                self.ragamalika and self.parts and not self.parts[-1].lines and (named := read_section_raga(line.text))
-            ):
-                self.raga = named[0]
-                self.add(Line(named[1]))
-            elif line.rule and index > self.last_heading >= 0 and self.parts and self.parts[-1].lines:
+            elif _is_direction(line.text):
+                self.lyric.left_out += [line.text] * (not is_past_headings and bool(self.parts))
+            elif self.names_raga(line.text):
+                continue
+            elif line.rule and is_past_headings and self.last_heading >= 0 and self.parts[-1].lines:
                 return
-            elif not (self.is_remark(line.text) or self.is_closing_note(index)):
+            elif self.is_prose(line):
+                self.prose = self.lyric.prose.setdefault(len(self.parts), [])
+                self.prose.append(line)
+            elif not (self.is_remark(line.text) or self.is_closing_note(index) or _is_control(line)):
+                self.prose = None
                 self.add(line)
             else:
                 self.lyric.left_out.append(line.text)
-                if index > self.last_heading and line.gap and not line.text.startswith("(") and self.parts:
+                if is_past_headings and line.gap and not line.text.startswith("(") and self.parts[-1].lines:
                     return
+
+    def names_raga(self, text: str) -> bool:
+        """A ragamalika's section may open with its raga's bare name."""
+        if not (self.ragamalika and self.parts and not self.parts[-1].lines and (named := read_section_raga(text))):
+            return False
+        self.raga = named[0]
+        self.add(Line(named[1]))
+        return True
+
+    def is_prose(self, line: Line) -> bool:
+        """Whether this is in a paragraph of English under a section, which may be its meaning."""
+        if self.english or script_of(line.text) != "latin" or _is_control(line):
+            return False
+        if self.prose:
+            return self.lyric.script != "latin" or not sounds_sung(line.text) or line.text[-1] in ".!?"
+        return bool(self.parts and self.parts[-1].lines) and not line.text.startswith("(") and is_english(line.text)
 
     def first_line(self, start: int) -> int:
         """Where the lyric begins: at its first heading, or above it if the pallavi has none."""
@@ -137,7 +136,7 @@ class _Splitter:
         while first and self.could_open(self.rows[first - 1].line.text):
             first -= 1
         heading = self.rows[start].heading
-        if not heading or heading.kind != "pallavi":
+        if not heading or heading.kind not in OPENING_KINDS:
             return first
         above = [row.line.text for row in self.rows[first:start]]
         words = [text for text in above if not self.is_music(text)]
@@ -169,10 +168,8 @@ class _Splitter:
     def fits(self, heading: Heading, index: int) -> bool:
         """Whether a line that looks like a heading is one here, and not a line of the lyric."""
         line, last = self.rows[index].line, self.parts[-1] if self.parts else None
-        if heading.style == "number":
-            if last and last.style == "number":
-                return heading.number == (last.number or 0) + 1
-            return heading.number == 1 and (not last or not last.lines or last.kind not in NUMBERED_KINDS)
+        if not heading.kind:
+            return self.number_fits(heading, index)
         if not last:
             return True
         set_apart = line.gap or heading.marked or not self.spaced
@@ -180,16 +177,41 @@ class _Splitter:
             return (
                 set_apart
                 or bool(heading.number)
-                or heading.kind != "charanam"
+                or heading.kind not in SUNG_NAMES
                 or not (last.number or last.style in ("bare", "marker"))
             )
-        if heading.style == "marker":
+        if heading.style in ("marker", "guess"):
             return True
         if heading.number:
             return set_apart or heading.number == (last.number or 0) + 1
         if heading.kind == "anupallavi":  # "A" is also a Telugu word
             return last.kind == "pallavi" and bool(last.lines) and set_apart and not self.is_outdone(heading, index)
         return heading.marked or (set_apart and heading.kind not in self.kinds)
+
+    def number_fits(self, heading: Heading, index: int) -> bool:
+        last = self.parts[-1] if self.parts else None
+        if heading.style == "digit" and not self.is_raga_name(heading, index):
+            if not last or heading.number != (last.number or 0) + 1:
+                return False
+            return last.style == "digit" or (last.kind in NUMBERED_KINDS and not last.lines)
+        if not last or not last.lines or last.kind not in NUMBERED_KINDS:
+            return heading.number == 1 or (bool(last) and not heading.text) or heading.style == "digit"
+        if is_english(heading.text) or (last.style != "number" and DASHED_NOTE.match(heading.text)):
+            return False
+        if heading.note and heading.number == last.number:  # 12a, 12b
+            return True
+        return heading.number == (last.number or 1) + 1 or (not heading.text and self.rows[index].line.gap)
+
+    def is_raga_name(self, heading: Heading, index: int) -> bool:
+        """Whether the words after a ragamalika's heading name the section's raga."""
+        if not self.ragamalika or not heading.text or heading.text.count(" ") > 1 + (not heading.kind):
+            return False
+        if heading.kind:
+            return heading.style == "name"
+        below = self.rows[index + 1 : index + 2]
+        if not below or below[0].heading or _is_direction(self.rows[index].line.text):
+            return False
+        return below[0].line.gap or len(below[0].line.text) > 2 * len(heading.text)
 
     def is_outdone(self, heading: Heading, index: int) -> bool:
         """Whether a line soon after this one has a better claim to be the anupallavi's marker."""
@@ -200,18 +222,18 @@ class _Splitter:
             if row.heading and row.heading.kind == "anupallavi"
         )
 
-    def open(self, heading: Heading) -> None:
+    def open(self, heading: Heading, index: int) -> None:
         last = self.parts[-1] if self.parts else Part("verse")
         kind = heading.kind or (last.kind if last.kind in NUMBERED_KINDS or not last.lines else "charanam")
-        self.parts.append(Part(kind, heading.number, heading.style))
+        self.parts.append(Part(kind, heading.number, heading.style, heading.label))
         self.kinds.add(kind)
-        if heading.note:
+        if heading.note and heading.kind:
             self.read_note(heading.note)
         if not heading.text:
             return
         if raga := read_raga(heading.text, ragamalika=self.ragamalika):
             self.raga = raga
-        elif self.ragamalika and heading.style == "name" and heading.text.count(" ") < 2:
+        elif self.is_raga_name(heading, index):
             self.raga = read_raga(f"({heading.text})", ragamalika=True) or heading.text
         elif (inner := read_heading(Line(heading.text))) and inner.style == "name" and not inner.text:
             self.parts[-1].kind = inner.kind if inner.kind != "madhyama_kala" else kind
@@ -233,8 +255,13 @@ class _Splitter:
             self.parts.append(Part(parent.kind))
 
     def add(self, line: Line) -> None:
-        if self.lyric.script != "tamil":
-            line = Line(LOOSE_FOOTNOTE.sub("", line.text).strip(), line.gap)
+        text = line.text
+        if "//" in text or "www." in text:
+            self.lyric.left_out += [address.strip() for address in ADDRESS.findall(text)]
+            text = ADDRESS.sub("", text)
+        if text and self.parts and (marker := read_closing_marker(text)) and marker[1].kind == self.parts[-1].kind:
+            text = marker[0]
+        line = Line(text if self.lyric.script == "tamil" else LOOSE_FOOTNOTE.sub("", text).strip(), line.gap)
         if not line.text:
             return
         if not self.parts:

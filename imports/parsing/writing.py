@@ -16,10 +16,16 @@ INDIC_SYLLABLE = re.compile("[{}]".format("".join(c for c in sorted(INDIC) if un
 VIRAMA = re.compile("[\u094d\u0bcd\u0c4d\u0ccd\u0d4d\u0d7a-\u0d7f]")
 DOUBLED = re.compile(r"(.)\1+")
 WORD = re.compile(r"[A-Za-z]+")
+LAST_LETTER = re.compile(r"[^\W\d](?![^\W\d])")
+# Most words of the Indian languages end in one of these, and few English ones do.
+INDIAN_ENDINGS = set("aiuomAIUEOMHNLāīūēōṃṁḥ")
 ENGLISH = """
     of and this these that with for from by which who whose you your please has have was were not been its his our they
     also some all only will there other given sung found book books version versions lord song songs lyric lyrics
     available click contributed courtesy refer following contact
+    when where what why how whom does did would should could shall thee thou thy thine into upon without always ever
+    protect protects save bless worship worshipped praised praise adore salute meditate bestow grant remove come give
+    god gods goddess mother father son daughter king feet eyes eyed face lotus mind heart world devotees grace mercy
 """
 ENGLISH_OR_INDIAN = "the is in to be us as are see it my we her here"
 SURE_WORDS = frozenset(ENGLISH.split())
@@ -51,6 +57,14 @@ def is_english(text: str) -> bool:
     common = [word.lower() for word in words if word.lower() in ENGLISH_WORDS and word[1:].islower()]
     enough = 2 if SURE_WORDS.intersection(common) else 3
     return len(set(common)) >= enough and len(common) * 6 >= len(words)
+
+
+def sounds_sung(text: str) -> bool:
+    """Whether these could be the words of a song in an Indian language."""
+    if script_of(text) != "latin":
+        return script_of(text) is not None
+    endings = LAST_LETTER.findall(text)
+    return sum(letter in INDIAN_ENDINGS for letter in endings) * 5 >= len(endings) * 2 and not is_english(text)
 
 
 def outline(text: str) -> str:

@@ -11,7 +11,16 @@ from ..post import Post
 
 
 def reader_for(host: str) -> Callable[[str], Post] | None:
-    return next((site.read for site in _sites() if re.fullmatch(site.HOST, host.removeprefix("www."))), None)
+    return getattr(_site(host), "read", None)
+
+
+def composer_of(host: str) -> str:
+    """The one composer to whom a site is devoted, if its module names a `COMPOSER`."""
+    return getattr(_site(host), "COMPOSER", "")
+
+
+def _site(host: str) -> ModuleType | None:
+    return next((site for site in _sites() if re.fullmatch(site.HOST, host.removeprefix("www."))), None)
 
 
 @cache

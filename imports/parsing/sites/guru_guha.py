@@ -7,6 +7,7 @@ from ..content import read_content
 from ..post import Post
 
 HOST = r"guru-guha\.blogspot(\.[a-z]{2,3}){1,2}"
+COMPOSER = "Muthuswami Dikshitar"
 HEADLINE = re.compile(
     r"(?P<title>.+?) ?[-–—] ?(?:r[aā]a?gam?\b[-–: ]{1,3}(?!m[aā]lik)|(?=[^-–—]{0,20}r[aā]gam? ?m[aā]lik))(?P<raga>.+?)"
     r"(?:[-–—, ]{1,3}t[aā]a?[lḷ]am?\b[-–: ]{0,3}(?P<tala>.*))?",
@@ -25,4 +26,4 @@ def read(html: str) -> Post:
             break
     else:
         post.warnings.append("The post lacks its usual headline, so check the title, raga and tala.")
-    return read_content(fill_from_title(post, title, composer="Muthuswami Dikshitar"), lines[start:])
+    return read_content(fill_from_title(post, title, composer=COMPOSER), lines[start:])

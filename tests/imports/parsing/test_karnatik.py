@@ -79,8 +79,13 @@ def test_an_english_song_is_not_taken_for_remarks():
     ]
 
 
-def test_a_lyric_cut_short_by_a_note_is_reported():
-    assert "incomplete" in karnatik("pallavi<p>dEva<p>Variation: dEvA<p>caraNam<p>rAma").warnings[0]
+def test_a_variation_does_not_end_the_lyric():
+    post = karnatik("pallavi<p>dEva<p>Variation: dEvA<p>caraNam<p>rAma")
+    assert (sections(post), post.variants) == (["pallavi: dEva", "charanam: rAma"], ["dEvA"])
+
+
+def test_a_lyric_cut_short_by_other_matter_is_reported():
+    assert "incomplete" in karnatik("pallavi<p>dEva<p>Notation:<p>s r g<p>caraNam<p>rAma").warnings[0]
 
 
 def test_tamil_with_more_lines_than_latin_loses_none():
@@ -139,7 +144,7 @@ def test_less_usual_headings():
         "pallavi<p>dEva<br>(tiSra gati)<br>hara (nIvE gati)<p>jati<p>tA ki Ta<p>Additional caraNam<p>rAma"
         "<hr>Tamil:<p>எடுப்பு<br>தேவ<p>தொடுப்பு<br>ஹர<p>முடிப்பு<br>ராம"
     )
-    assert sections(post) == ["pallavi: dEva / hara (nIvE gati)", "chittaswaram: tA ki Ta", "charanam: rAma"]
+    assert sections(post) == ["pallavi: dEva / hara (nIvE gati)", "solkattu: tA ki Ta", "charanam: rAma"]
     assert sections(post, "tamil") == ["pallavi: தேவ", "anupallavi: ஹர", "charanam: ராம"]
 
 
