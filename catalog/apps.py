@@ -10,9 +10,9 @@ class CatalogConfig(AppConfig):
     def ready(self) -> None:
         from catalog import lexicon, search, signals
         from catalog.search.trigrams import create_indexes
-        from catalog.storage.fairness import join_the_line
+        from catalog.storage import connections
 
         signals.vocabulary_changed.connect(lexicon.expire)
         signals.songs_changed.connect(search.index_krithis)
         post_migrate.connect(create_indexes, sender=self)
-        connection_created.connect(join_the_line)
+        connection_created.connect(connections.configure)

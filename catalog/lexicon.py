@@ -4,7 +4,7 @@ from typing import Any, cast
 from uuid import UUID, uuid4
 
 from catalog.matching.names import Name, NameIndex
-from catalog.models import Alias, Gate, Term
+from catalog.models import Alias, CatalogState, Term
 
 
 class Lexicon:
@@ -64,7 +64,7 @@ _loaded: Lexicon | None = None
 def current_lexicon() -> Lexicon:
     """Costs one query while the vocabulary is unchanged, so ask once for each chunk or page."""
     global _loaded
-    version = Gate.objects.values_list("vocabulary_version", flat=True).get()
+    version = CatalogState.objects.values_list("vocabulary_version", flat=True).get()
     lexicon = _loaded
     if lexicon is None or lexicon.version != version:
         lexicon = _loaded = Lexicon(version)
@@ -73,4 +73,4 @@ def current_lexicon() -> Lexicon:
 
 def expire(**_: Any) -> None:
     # Random, not counted: a change that is rolled back must not share its version with a later one.
-    Gate.objects.update(vocabulary_version=uuid4())
+    CatalogState.objects.update(vocabulary_version=uuid4())

@@ -15,7 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from catalog.errors import Refusal
-from catalog.models import Gate, SearchEntry
+from catalog.models import CatalogState, SearchEntry
 from catalog.signals import vocabulary_changed
 from catalog.storage.transactions import write_transaction
 from catalog.vocabulary.loader import load_vocabulary, vocabulary_digest
@@ -42,14 +42,14 @@ def seed() -> None:
     """Runs after every `migrate`, and changes nothing that is already there."""
     if _migrations_due():
         return
-    Gate.objects.get_or_create(pk=Gate.ONLY)
+    CatalogState.objects.get_or_create(pk=CatalogState.ONLY)
     reindex_outdated()
     with write_transaction():
         load_vocabulary()
         register_known_sources()
         create_roles()
         vocabulary_changed.send(sender=None, relinked=set(), names=None)
-        Gate.objects.update(seeded_for=_release())
+        CatalogState.objects.update(seeded_for=_release())
 
 
 def create_first_admin(username: str) -> str | None:
@@ -73,9 +73,9 @@ def _release() -> str:
 
 
 def _seeded_for() -> str | None:
-    if Gate._meta.db_table not in connection.introspection.table_names():
+    if CatalogState._meta.db_table not in connection.introspection.table_names():
         return None
-    return Gate.objects.values_list("seeded_for", flat=True).first()
+    return CatalogState.objects.values_list("seeded_for", flat=True).first()
 
 
 def _migrations_due() -> bool:

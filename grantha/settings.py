@@ -48,10 +48,7 @@ if database["ENGINE"].endswith("sqlite3"):
 elif not database["ENGINE"].endswith("postgresql"):
     raise ImproperlyConfigured("DATABASE_URL must begin with postgres:// or be left unset.")
 else:
-    # A machine that freezes inside a transaction must not hold the write lock for good.
-    # The default cost of a page is a spinning disk's, and has a chunk's keys looked up by reading the whole table.
-    session = "-c idle_in_transaction_session_timeout=45s -c random_page_cost=1.1"
-    database_options = {"connect_timeout": 10, "options": session}
+    database_options = {"connect_timeout": 10}
 database["OPTIONS"] = database_options | database.get("OPTIONS", {})
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -133,15 +130,16 @@ IMPORT_EXPORT_EXPORT_PERMISSION_CODE = "view"
 Q_CLUSTER = {
     "name": "grantha",
     "orm": "default",
-    "broker_class": "imports.work.broker.PatientBroker",
-    "workers": 3,  # one for each lane in imports.work.drain
+    "broker_class": "imports.work.broker.ReconnectingBroker",
+    "workers": 3,  # one for each lane in imports.stages.pipeline
     "poll": 0,  # the broker does the waiting
     "timeout": 1800,
     "retry": 86400,
     "queue_limit": 1,
     "save_limit": -1,
     "ack_failures": True,
-    "scheduler": False,
+    "scheduler": True,
+    "catch_up": False,
     "log_level": "ERROR",
 }
 
@@ -153,6 +151,3 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }
-
-# The catalogue hands its bulk actions to the import pipeline's workers, without knowing of them.
-LONG_ACTION_STARTER = "imports.work.jobs.start_job"

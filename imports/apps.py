@@ -8,7 +8,8 @@ class ImportsConfig(AppConfig):
         from catalog import signals
         from imports.review import approving, following
         from imports.stages import rechecking
-        from imports.work import counters
+        from imports.stages.fetch import crashed
+        from imports.work import counters, crashes
 
         signals.songs_changed.connect(rechecking.follow_songs)
         signals.vocabulary_changed.connect(rechecking.follow_vocabulary)
@@ -18,3 +19,4 @@ class ImportsConfig(AppConfig):
         signals.changes_undone.connect(following.follow_undo)
         signals.weighing_sides.connect(following.weigh_sides)
         counters.stage_finished.connect(approving.approve_automatically)
+        crashes.tasks_given_up.connect(crashed.mark_unreachable)

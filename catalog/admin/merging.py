@@ -12,7 +12,6 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin, go_back, own_address
 from catalog.admin.reporting import report, report_job
 from catalog.errors import Refusal
-from catalog.history.long_actions import is_running
 from catalog.merging.preview import Preview
 from catalog.models import Action
 
@@ -87,7 +86,7 @@ class MergingAdmin(ListAdmin):
             action = self.merge(
                 id, into_id=into_id, user=request.user, choices=choices(request.POST), expected=expected
             )
-            if action and is_running(action):
+            if action and action.is_running:
                 return report_job(request, action.job)
             report(request, action, otherwise="They were already merged.")
             return go_back(request) if request.POST.get("next") else HttpResponseRedirect(self.url("change", into_id))

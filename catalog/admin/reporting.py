@@ -23,7 +23,7 @@ def report(
 def report_job(request: HttpRequest, job: Any) -> HttpResponse | None:
     """Reports on a long action that is already over, or leads to its progress page."""
     if job.status == "running":
-        return HttpResponseRedirect(reverse("admin:imports_job_change", args=[job.pk]))
+        return HttpResponseRedirect(reverse("admin:catalog_job_change", args=[job.pk]))
     if job.error:
         raise Refusal(job.error)
     text = job.action if job.action.verb == Action.UNDO else "; ".join(worded(job.outcomes)) or "Nothing to do"

@@ -9,12 +9,12 @@ from django.db.models import QuerySet
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME
 from catalog.history.journal import Journal, acting
-from catalog.history.long_actions import LongAction, start_long_action
+from catalog.history.long_actions import start_long_action
 from catalog.history.versions import check_version
 from catalog.lexicon import current_lexicon
 from catalog.merging.sides import Side, krithi_sides
 from catalog.merging.songs import Writes
-from catalog.models import Action, Krithi, Lyric
+from catalog.models import Action, Job, Krithi, Lyric
 from catalog.models.krithis import Lyrics
 from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_lyrics, clean_ragas, clean_song
@@ -46,7 +46,7 @@ def edit_krithi(
         return journal.outcome
 
 
-def set_state(*, krithis: QuerySet[Krithi], state: str, user: Any) -> LongAction:
+def set_state(*, krithis: QuerySet[Krithi], state: str, user: Any) -> Job:
     label = _state(state).label.lower()
     ids = sorted(set(krithis.order_by().values_list("pk", flat=True)))
     which = f"“{Krithi.with_redirects.get(pk=ids[0])}”" if len(ids) == 1 else "the chosen krithis"

@@ -10,7 +10,6 @@ from uuid import UUID
 from django.db import transaction
 
 from catalog.errors import Refusal
-from catalog.history.long_actions import is_running
 from catalog.models import Action, Change, Journaled
 from catalog.signals import catalog_changed, songs_changed, vocabulary_changed
 from catalog.storage import bulk
@@ -162,7 +161,7 @@ def _hold_off_from_undo(subjects: set[UUID]) -> None:
     for chunk in bulk.chunks(subjects, 2000):
         waiting = Change.objects.filter(subject__in=chunk, undone=False, derived=False)
         for change in waiting.exclude(action__undone_by=None).select_related("action__undone_by")[:1]:
-            if is_running(change.action.undone_by):
+            if change.action.is_being_undone:
                 raise Refusal(f"“{change.action}” is being undone. Try again when that has finished.")
 
 

@@ -1,40 +1,85 @@
-"""Actions over many songs. Whoever runs the workers supplies the means: see the setting LONG_ACTION_STARTER."""
+"""Actions over many songs. Each chunk commits together with the job's progress, so any process can carry on."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Protocol
+from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.utils.module_loading import import_string
 
-from catalog.models import Action
+from catalog.history.journal import announce, continuing
+from catalog.models import Action, Job, JobItem
+from catalog.storage import bulk
+from catalog.storage.transactions import write_transaction
+
+# Called as handler(ids, journal=journal, **options); returns how many songs had each outcome, in plain words.
+Handler = Callable[..., Mapping[str, int]]
 
 # Songs in one transaction of an action that compares each afresh, so that curators do not wait on it.
 FEW = 40
 
 
-class LongAction(Protocol):
-    pk: int
-    action: Action
-    status: str  # running, finished or failed
-    outcomes: dict[str, int]
-
-
 def start_long_action(
     *,
-    handler: Callable[..., Mapping[str, int]],
+    handler: Handler,
     ids: Iterable[UUID],
     user: Any,
     verb: str,
     summary: str,
-    options: Mapping[str, Any],
+    options: Mapping[str, Any] | None = None,
     at_a_time: int | None = None,
-) -> LongAction:
-    """Has `handler(ids, journal=, **options)` called for each chunk. One chunk is done on return."""
-    start = import_string(settings.LONG_ACTION_STARTER)
-    return start(handler=handler, ids=ids, user=user, verb=verb, summary=summary, options=options, at_a_time=at_a_time)
+    in_background: bool = False,
+) -> Job:
+    """Records a job as one action.
+
+    A job of one chunk is done on return, unless `in_background`. Workers or a command do the others, `at_a_time` songs
+    in each transaction.
+    """
+    songs = list(ids)
+    with write_transaction():
+        job = Job.objects.create(
+            action=Action.objects.create(user=user, verb=verb, summary=summary),
+            handler=handler_name(handler),
+            options=options or {},
+            total=len(songs),
+            at_a_time=at_a_time,
+        )
+        bulk.insert_values(JobItem, ["job", "song"], [(job.pk, song) for song in songs])
+        if len(songs) <= bulk.CHUNK and not in_background:
+            do_chunk(job, bulk.CHUNK)
+    return job
 
 
-def is_running(action: Action | None) -> bool:
-    job: LongAction | None = getattr(action, "job", None)
-    return job is not None and job.status == "running"
+def handler_name(handler: Handler) -> str:
+    return f"{handler.__module__}.{handler.__qualname__}"
+
+
+def do_chunk(job: Job, size: int) -> None:
+    """Needs the write lock."""
+    items = list(job.items.order_by("id").values_list("id", "song")[:size])
+    if items:
+        with continuing(job.action) as journal:
+            outcomes = import_string(job.handler)([song for _, song in items], journal=journal, **job.options)
+        job.items.filter(id__lte=items[-1][0]).delete()
+        job.outcomes = dict(Counter(job.outcomes) + Counter(outcomes))
+        job.done += len(items)
+    job.worker, job.crashes = None, 0
+    if job.done >= job.total or not items:
+        _end(job, Job.Status.FINISHED)
+    else:
+        job.save(update_fields=["done", "outcomes", "worker", "crashes"])
+
+
+def fail(job: Job, cause: str) -> None:
+    """Needs the write lock. What the job has done stands, and is announced."""
+    job.error, job.worker = cause, None
+    # If it was an undo, the rest of its action can be undone another time.
+    job.action.undid.update(undone_by=None)
+    _end(job, Job.Status.FAILED)
+
+
+def _end(job: Job, status: str) -> None:
+    job.status = status
+    job.save(update_fields=["status", "done", "outcomes", "error", "worker", "crashes"])
+    job.items.all().delete()
+    announce(job.action)

@@ -11,11 +11,11 @@ from django.db.models import Max
 
 from catalog.errors import InUse, Refusal
 from catalog.history.journal import Journal
-from catalog.history.long_actions import FEW, LongAction, is_running, start_long_action
+from catalog.history.long_actions import FEW, start_long_action
 from catalog.history.obstacles import changed_otherwise, check_later_changes, check_terms, standing
 from catalog.history.wording import names_of
 from catalog.lexicon import current_lexicon
-from catalog.models import Action, Change, Journaled, Term
+from catalog.models import Action, Change, Job, Journaled, Term
 from catalog.signals import changes_undone
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -25,7 +25,7 @@ Values = dict[str, Any]
 NOTHING_LEFT = "There is nothing left to undo: this has been undone already, or its rows were deleted."
 
 
-def undo(*, action_id: int, user: Any, subject: UUID | None = None) -> LongAction:
+def undo(*, action_id: int, user: Any, subject: UUID | None = None) -> Job:
     """With `subject`, only the action's decisions that changed that song."""
     if subject and subject in current_lexicon().terms:
         subject = None  # all else that the action did rests on what it did to the vocabulary
@@ -93,9 +93,9 @@ def _undoable(action_id: int) -> Action:
         raise Refusal("There is no such action in the history.")
     if action.verb == Action.UNDO:
         raise Refusal("An undo cannot be undone. Make the decision again instead.")
-    if is_running(action):
+    if action.is_running:
         raise Refusal("This action is still running. It can be undone once it has finished.")
-    if is_running(action.undone_by):
+    if action.is_being_undone:
         raise Refusal("This action is already being undone.")
     if action.undone_by:
         raise Refusal(NOTHING_LEFT)

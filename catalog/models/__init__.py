@@ -1,21 +1,24 @@
-from catalog.models.gate import Gate
 from catalog.models.history import Action, Change, Journaled
 from catalog.models.krithis import Krithi, KrithiRaga, Lyric, Provenance, Song
 from catalog.models.readers import FeedEntry, KrithiSet, Token
 from catalog.models.search import SearchEntry
+from catalog.models.state import CatalogState
 from catalog.models.terms import Alias, Composer, Deity, Kind, Raga, ShippedRecord, Tala, Temple, Term
 from catalog.models.witnesses import Choice, Disagreement
+from catalog.models.work import Job, JobItem, Work
 
 __all__ = [
     "Action",
     "Alias",
+    "CatalogState",
     "Change",
     "Choice",
     "Composer",
     "Deity",
     "Disagreement",
     "FeedEntry",
-    "Gate",
+    "Job",
+    "JobItem",
     "Journaled",
     "Kind",
     "Krithi",
@@ -31,4 +34,5 @@ __all__ = [
     "Temple",
     "Term",
     "Token",
+    "Work",
 ]

@@ -53,6 +53,14 @@ class Action(models.Model):
         return self.user.get_username() if self.user else "Grantha"
 
     @property
+    def is_running(self) -> bool:
+        return hasattr(self, "job") and self.job.status == self.job.Status.RUNNING
+
+    @property
+    def is_being_undone(self) -> bool:
+        return self.undone_by is not None and self.undone_by.is_running
+
+    @property
     def can_be_undone(self) -> bool:
         return self.reversible and self.undone_by_id is None
 

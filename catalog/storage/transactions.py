@@ -1,65 +1,72 @@
-"""The one way to write: a transaction that holds the gate, so that writers take turns on either database."""
+"""The write lock, which puts changes to the catalogue, its candidates and its history in one order."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import cached_property
 from typing import TypeVar
 
-from django.db import connection, transaction
+from django.db import transaction
+from django.db.models import F
 from django.db.models.functions import Now
-from django.db.models.sql import Query
 
-from catalog.models import Gate
+from catalog.models import CatalogState
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Turn:
-    revision: int
-    now: datetime  # by the database's clock
+class WriteLock:
+    def __init__(self, *, outdates_plans: bool) -> None:
+        self.outdates_plans = outdates_plans
+        CatalogState.objects.update(revision=F("revision") + int(outdates_plans))
+
+    @cached_property
+    def now(self) -> datetime:
+        return database_now()
 
 
 _held = threading.local()
 
 
 @contextmanager
-def write_transaction() -> Iterator[Turn]:
-    """Atomic, and alone among writers. Nested uses join the outer one. Keep it short, and off the network."""
-    if turn := getattr(_held, "turn", None):
-        yield turn
+def write_transaction(*, outdates_plans: bool = True) -> Iterator[WriteLock]:
+    """Atomic, and alone among writers. Nested uses join the outer one. Keep it short, and off the network.
+
+    `outdates_plans=False` is for writes that no `plan_then_write` under way can have read: new rows, the rows of one's
+    own tasks, and the queue's records.
+    """
+    if lock := getattr(_held, "lock", None):
+        if outdates_plans and not lock.outdates_plans:
+            outdate_plans()
+        yield lock
         return
     with transaction.atomic():
-        _held.turn = _take_gate()
+        _held.lock = WriteLock(outdates_plans=outdates_plans)
         try:
-            yield _held.turn
+            yield _held.lock
         finally:
-            _held.turn = None
+            _held.lock = None
 
 
-def plan_then_write(plan: Callable[[], Callable[[], T]], *, revision: int) -> T:
-    """Does the slow thinking outside the gate, and thinks again inside if anyone wrote since `revision`."""
+def outdate_plans() -> None:
+    CatalogState.objects.update(revision=F("revision") + 1)
+
+
+def plan_then_write(plan: Callable[[], Callable[[], T]]) -> T:
+    """Runs the slow `plan` outside the lock, and the function that it returns inside. An outdated plan is made anew."""
+    revisions = CatalogState.objects.values_list("revision", flat=True)
+    planned_at = revisions.get()
     try:
         write = plan()
     except LookupError:  # it may have read half of another writer's change
         write = None
-    with write_transaction() as turn:
-        if write is None or turn.revision != revision + 1:
+    with write_transaction(outdates_plans=False):
+        if write is None or revisions.get() != planned_at:
             write = plan()
         return write()
 
 
 def database_now() -> datetime:
-    return Gate.objects.annotate(now=Now()).values_list("now", flat=True).get()
-
-
-def _take_gate() -> Turn:
-    now, parameters = Query(Gate).get_compiler(connection=connection).compile(Now())
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {Gate._meta.db_table} SET revision = revision + 1 RETURNING revision, {now}", parameters
-        )
-        revision, moment = cursor.fetchall()[0]
-    return Turn(revision, datetime.fromisoformat(moment).replace(tzinfo=UTC) if isinstance(moment, str) else moment)
+    """The one clock that all machines share."""
+    return CatalogState.objects.annotate(now=Now()).values_list("now", flat=True).get()

@@ -13,7 +13,7 @@ from django.db import IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from catalog.errors import Refusal
-from catalog.models import Gate
+from catalog.models import CatalogState
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from grantha.backups.tables import (
@@ -27,9 +27,8 @@ from grantha.backups.tables import (
     tables_of,
 )
 from grantha.first_run import ensure_ready
-from imports.work import queue
+from imports.work import leases
 
-GATE = Gate._meta.label_lower
 # A first start makes one administrator, which is not yet work.
 MOST_WHEN_UNUSED = {"imports.batch": 0, "catalog.krithi": 0, "catalog.action": 0, "auth.user": 1}
 HOW_TO_START_AFRESH = "Point GRANTHA_HOME at a new folder, or DATABASE_URL at an empty database."
@@ -47,11 +46,11 @@ def restore(file: IO[bytes]) -> dict[str, int]:
             _insist_on_unused(tables)
             counts = _load(entries, tables)
             # The set-up then runs again, here or at the next start, for later migrations and the search index.
-            tables[GATE]._base_manager.update(seeded_for="")
+            _state_table(tables)._base_manager.update(seeded_for="")
     except (IntegrityError, ValidationError, *MALFORMED) as error:
         raise Refusal(DAMAGED) from error
     ensure_ready()
-    queue.release_orphans()
+    leases.release_orphans()
     return counts
 
 
@@ -80,8 +79,17 @@ def _prepare_schema(migrations: set[Migration]) -> dict[str, Table]:
     every = executor.migration_plan(loader.graph.leaf_nodes())
     executor.migrate([], plan=[step for step in every if (step[0].app_label, step[0].name) in migrations])
     tables = tables_of(loader, migrations)
-    tables[GATE]._base_manager.get_or_create(pk=Gate.ONLY)
+    _state_table(tables)._base_manager.get_or_create(pk=CatalogState.ONLY)
     return tables
+
+
+def _is_state(table: Table) -> bool:
+    """By the table's name, since the model's differs between releases."""
+    return table._meta.db_table == CatalogState._meta.db_table
+
+
+def _state_table(tables: dict[str, Table]) -> Table:
+    return next(filter(_is_state, tables.values()))
 
 
 def _insist_on_unused(tables: dict[str, Table]) -> None:
@@ -91,8 +99,8 @@ def _insist_on_unused(tables: dict[str, Table]) -> None:
 
 def _load(entries: Iterator[Any], tables: dict[str, Table]) -> dict[str, int]:
     with connection.cursor() as cursor:
-        for label, table in reversed(tables.items()):
-            if label != GATE:  # others may be waiting for its one record, so that is overwritten instead
+        for table in reversed(tables.values()):
+            if not _is_state(table):  # others may be waiting for its one record, so that is overwritten instead
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(table._meta.db_table)}")
     loaded: Counter[str] = Counter()
     promised = None
@@ -115,4 +123,4 @@ def _insert(table: Table, columns: list[str], records: list[list[Any]]) -> None:
         raise Refusal(DAMAGED)
     readers = readers_of(table, columns)
     values = [[read(value) for read, value in zip(readers, record, strict=True)] for record in records]
-    bulk.insert_values(table, columns, values, replacing=["id"] if table._meta.label_lower == GATE else [])
+    bulk.insert_values(table, columns, values, replacing=["id"] if _is_state(table) else [])

@@ -2,6 +2,7 @@
 
 from django.contrib import admin
 
+from catalog.models import Job
 from imports import models
 from imports.admin.batches import BatchAdmin
 from imports.admin.duplicates import DuplicatesAdmin
@@ -16,7 +17,7 @@ from imports.admin.tasks import TaskAdmin
 admin.site.register(models.Batch, BatchAdmin)
 admin.site.register(models.Candidate, DuplicatesAdmin)
 admin.site.register(models.ImportedKrithi, RowAdmin)
-admin.site.register(models.Job, JobAdmin)
+admin.site.register(Job, JobAdmin)
 admin.site.register(models.Mention, NamesAdmin)
 admin.site.register(models.Proposal, ProposalAdmin)
 admin.site.register(models.Resolution, ResolutionAdmin)

@@ -3,21 +3,34 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
 from catalog.admin.base import page_of
+from catalog.models import Job
 from imports.admin.batch_controls import MAY_VIEW, BatchControls
 from imports.admin.downloads import FORMAT_NAMES
+from imports.admin.filters import ChoiceFilter
 from imports.admin.progress import batch_activity, outcome_chart, time_left
 from imports.admin.standing import STANDINGS, badge
 from imports.admin.upload import ManifestUploadMixin
-from imports.models import Batch, Job, ManifestLine
+from imports.models import Batch, ManifestLine
 from imports.review import batches
 from imports.review.progress import progress
 
 LATEST_EVENTS = 30
+
+
+class StatusFilter(ChoiceFilter):
+    title, parameter_name, usual = "status", "status__exact", "all"
+    conditions = {
+        "all": ("All", Q()),
+        **{
+            status: (status.capitalize(), Q(status=status)) for status in ("running", "paused", "cancelled", "finished")
+        },
+    }
 
 
 class BatchAdmin(ManifestUploadMixin, BatchControls):
@@ -26,7 +39,7 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
     search_help_text = "The name of a manifest"
     list_display = ["manifest", "standing", "line_total", "uploaded", "by"]
     list_select_related = ["created_by"]
-    list_filter = ["status"]
+    list_filter = [StatusFilter]
     search_fields = ["name"]
     ordering = ["-id"]
     sortable_by = []

@@ -8,12 +8,12 @@ from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from catalog.models import Action, Krithi
+from catalog.models import Action, Job, Krithi
 from imports.admin.duplicates import MOST_PAIRS, open_pairs
 from imports.admin.progress import batch_activity
 from imports.admin.proposals import open_proposals
 from imports.admin.standing import MAY_VIEW, PENDING, STANDINGS
-from imports.models import Batch, ImportedKrithi, Job
+from imports.models import Batch, ImportedKrithi
 from imports.models.rows import SET_ASIDE
 from imports.review.names import unknown_spellings
 
@@ -35,7 +35,7 @@ def home_context(request: HttpRequest) -> dict[str, Any]:
     rows = _row_counts() if may(MAY_VIEW) else {}
     batches = list(Batch.objects.order_by("-id")[:MOST_LISTED]) if may("imports.view_batch") else []
     running = Job.objects.filter(status=Job.Status.RUNNING).select_related("action")
-    jobs = list(running[:MOST_LISTED]) if may("imports.view_job") else []
+    jobs = list(running[:MOST_LISTED]) if may("catalog.view_job") else []
     actions = Action.objects.filter(reversible=True).select_related("user").order_by("-id")
     return {
         "title": "Home",

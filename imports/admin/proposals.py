@@ -9,12 +9,12 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin, page_of
 from catalog.admin.reporting import counted, report, report_job
 from catalog.errors import Refusal
-from catalog.history.long_actions import FEW
+from catalog.history.long_actions import FEW, Handler
 from imports.admin.comparing import word_changes
 from imports.admin.standing import MAY_DECIDE
 from imports.models import Proposal
 from imports.review import proposals
-from imports.work.jobs import Handler, start_job
+from imports.work.jobs import start_job
 
 PROPOSALS_A_PAGE = 20
 

@@ -28,7 +28,11 @@ class ResultFilter(ChoiceFilter):
     title, parameter_name, usual = "result", "show", "troubled"
     conditions = {
         "troubled": ("Went wrong", _having(*batches.FAILED, "retryable")),
-        **{status.value: (status.label, _having(status.value)) for status in Task.Status},
+        **{
+            status.value: (status.label, _having(status.value))
+            for status in Task.Status
+            if status != Task.Status.PAUSED
+        },
         "all": ("All", Q()),
     }
 

@@ -17,7 +17,7 @@ from imports.models import Candidate
 
 
 def plan(ids: Collection[UUID], *, afresh: bool = False) -> Callable[[], None]:
-    """Reads and thinks now; the function that it returns writes, under the gate.
+    """Reads and thinks now; the function that it returns writes, under the write lock.
 
     Afterwards the index, the candidates and the rows' marks are right for these songs and their neighbours.
     Songs that are as they were indexed are passed over, unless `afresh`.

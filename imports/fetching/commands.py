@@ -18,7 +18,7 @@ from imports.fetching.services import READING_VERB, Queued, Rows
 from imports.models import ImportedKrithi, Proposal, Stage, Task
 from imports.review import proposals
 from imports.review.backfill import add_filters, chosen_rows
-from imports.work.supervisor import Supervisor
+from imports.stages.pipeline import workers
 from imports.work.waiting import wait_for
 
 Difference = tuple[str, str, str]  # a label, before and after
@@ -44,7 +44,7 @@ class ScrapingCommand(Command):
         if not (ids := list(rows.values_list("pk", flat=True))):
             return self.say(f"There are no pages to {self.deed}.")
         began = timezone.now()
-        with Supervisor(standby=True) as supervisor:
+        with workers(standby=True) as supervisor:
             wait_for(self.send(rows).batches, supervisor)
         outcomes: Counter[str] = Counter()
         for some in bulk.chunks(ids):

@@ -1,4 +1,4 @@
-"""Writes one chunk of a manifest: its rows, its lines and its tasks. Every function here needs the gate."""
+"""Writes one chunk of a manifest: its rows, its lines and its tasks. Every function here needs the write lock."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection

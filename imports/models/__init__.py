@@ -5,7 +5,7 @@ from imports.models.lists import SongList
 from imports.models.names import Mention, Probe, Resolution
 from imports.models.review import Decision, Proposal
 from imports.models.rows import ImportedKrithi, RowLyric, Stage
-from imports.models.work import Job, JobItem, Task, Worker
+from imports.models.work import Task, Worker
 
 __all__ = [
     "Backfill",
@@ -17,8 +17,6 @@ __all__ = [
     "Distinction",
     "ImportedKrithi",
     "IndexedSong",
-    "Job",
-    "JobItem",
     "ManifestLine",
     "ManifestPart",
     "Mention",

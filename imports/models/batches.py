@@ -3,6 +3,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from catalog.models import Job, Work
 from imports.models.lists import SongList
 from imports.models.rows import ImportedKrithi, Stage
 
@@ -32,14 +33,8 @@ class Source(models.Model):
         return self.name
 
 
-class Batch(models.Model):
+class Batch(Work):
     """One version of a list, on its way through the stages."""
-
-    class Status(models.TextChoices):
-        RUNNING = "running"
-        PAUSED = "paused"
-        CANCELLED = "cancelled"
-        FINISHED = "finished"
 
     name = models.TextField()
     song_list = models.ForeignKey(SongList, models.PROTECT, related_name="versions", verbose_name="list")
@@ -58,14 +53,14 @@ class Batch(models.Model):
     ledger = models.JSONField(default=dict, help_text="How many lines had each outcome.")
     effects = models.JSONField(default=dict, help_text="How many staged lines were new, changed and unchanged.")
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING.value, db_index=True)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.INTAKE.value, blank=True)
     stage_started_at = models.DateTimeField(default=timezone.now)
     timed_from = models.DateTimeField(default=timezone.now, help_text="Since when the stage's pace is measured.")
     left_when_timed = models.PositiveIntegerField(default=0)
     finished_at = models.DateTimeField(null=True, blank=True)
     counters = models.JSONField(default=dict, help_text="For each stage, how many tasks have each status.")
-    crashes = models.JSONField(default=list, editable=False, help_text="Of workers that were reading its file.")
+    jobs = models.ManyToManyField(Job, related_name="batches", editable=False)
+    deleted_at = models.DateTimeField(null=True, editable=False, help_text="It stays for its songs in the catalogue.")
 
     class Meta:
         verbose_name_plural = "batches"

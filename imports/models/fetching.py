@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from catalog.models import Action
+from catalog.models import Action, Work
 from imports.models.batches import Batch, Source
 
 
@@ -63,24 +63,16 @@ class Visit(models.Model):
         constraints = [models.UniqueConstraint(fields=["batch", "source"], name="one_visit_a_site")]
 
 
-class PostImport(models.Model):
+class PostImport(Work):
     """A request to import all of a source's posts. A worker lists them from the feed, then makes a batch."""
-
-    class Status(models.TextChoices):
-        RUNNING = "running"
-        FINISHED = "finished"
-        FAILED = "failed"
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="post_imports")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-    status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING.value)
     result = models.TextField(blank=True, help_text="What came of it, in plain words.")
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, blank=True, related_name="+")
 
     feed_start = models.PositiveIntegerField(default=1)
-    feed_reader = models.UUIDField(null=True)
-    crashes = models.PositiveSmallIntegerField(default=0)
     posts = models.JSONField(default=dict, help_text="The title of each new link so far.")
     known = models.PositiveIntegerField(default=0, help_text="Posts that had a row already.")
     skipped = models.JSONField(default=list, help_text="Links of posts that hold no krithi.")

@@ -23,7 +23,7 @@ MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "
 
 
 def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
-    """Reads and thinks now; the function that it returns writes, under the gate. Decided rows are left alone.
+    """Reads and thinks now; the function that it returns writes, under the write lock. Decided rows are left alone.
 
     `also` are other fields to set in the same write.
     """

@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from catalog.errors import Refusal
 from catalog.fields import SONG_COLUMNS
 from catalog.history.journal import Journal, acting
-from catalog.models import Action, Krithi, KrithiRaga, Lyric, Provenance
+from catalog.models import Action, Job, Krithi, KrithiRaga, Lyric, Provenance
 from catalog.models.krithis import SCRIPTS
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.models import Batch, Candidate, ImportedKrithi, Job, RowLyric
+from imports.models import Batch, Candidate, ImportedKrithi, RowLyric
 from imports.models.rows import READY
 from imports.review.blockers import blockers, why_skipped
 from imports.review.deciding import pending_ids, record_decisions, tell_apart

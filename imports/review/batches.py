@@ -61,7 +61,7 @@ def pause(*, batch_id: int, user: Any = None) -> None:
 
 def cancel(*, batch_id: int, user: Any = None) -> None:
     """Rows that had not passed every stage stay blocked until it is resumed."""
-    with write_transaction() as turn:
+    with write_transaction() as lock:
         batch = find_batch(batch_id)
         if batch.status == Status.FINISHED:
             raise Refusal(f"{batch} is finished, so there is nothing to cancel.")
@@ -70,11 +70,11 @@ def cancel(*, batch_id: int, user: Any = None) -> None:
             unfinished.update(status="cancelled", worker=None, not_before=None)
             batch.counters = counters.count_tasks(batch)
             _set_status(batch, Status.CANCELLED, "Cancelled", user)
-            counters.advance(batch, turn.now)
+            counters.advance(batch, lock.now)
 
 
 def resume(*, batch_id: int, user: Any = None) -> None:
-    with write_transaction() as turn:
+    with write_transaction() as lock:
         batch = find_batch(batch_id)
         if batch.status == Status.FINISHED:
             raise Refusal(f"{batch} is finished, so there is nothing to resume.")
@@ -85,7 +85,7 @@ def resume(*, batch_id: int, user: Any = None) -> None:
         # Without a stage, it starts running when its first task is queued again.
         status = Status.RUNNING if batch.stage else Status.CANCELLED if has_cancelled else Status.FINISHED
         _set_status(batch, status, "Resumed", user)
-        Batch.objects.filter(pk=batch_id).update(timed_from=turn.now, left_when_timed=counters.work_left(batch))
+        Batch.objects.filter(pk=batch_id).update(timed_from=lock.now, left_when_timed=counters.work_left(batch))
     _queue_again(batch, batch.tasks.filter(status="cancelled"))
 
 

@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from catalog.errors import Refusal
 from catalog.history.journal import Journal, acting
 from catalog.ids import derive
-from catalog.models import Action, Krithi
+from catalog.models import Action, Job, Krithi
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from catalog.values import clean_text
-from imports.models import Batch, Candidate, Decision, Distinction, ImportedKrithi, Job
+from imports.models import Batch, Candidate, Decision, Distinction, ImportedKrithi
 from imports.review.blockers import ALREADY_DECIDED
 from imports.review.names import unknown_mentions
 from imports.review.versions import check_undecided, find_row

@@ -13,10 +13,11 @@ from django.db.models import Count, Exists, OuterRef, Q
 from catalog import search
 from catalog.history.journal import Journal
 from catalog.history.obstacles import standing
+from catalog.models import Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports import duplicates
-from imports.models import Batch, Distinction, ImportedKrithi, Job, ManifestLine, RowLyric, Stage, StoredPage, Task
+from imports.models import Batch, Distinction, ImportedKrithi, ManifestLine, RowLyric, Stage, StoredPage, Task
 from imports.review.batches import cancel, find_batch, restart_at
 from imports.review.deciding import distinction
 from imports.work import counters, queue
@@ -35,7 +36,7 @@ def deletion_summary(batch: Batch) -> Deletion:
 
 
 def delete_batch(*, batch_id: int, user: Any) -> Job:
-    with write_transaction() as turn:
+    with write_transaction() as lock:
         if find_batch(batch_id).status != Batch.Status.FINISHED:
             cancel(batch_id=batch_id, user=user)
         batch = find_batch(batch_id)
@@ -43,7 +44,7 @@ def delete_batch(*, batch_id: int, user: Any) -> Job:
         # The same file can then be imported anew.
         Batch.objects.filter(pk=batch_id).update(digest="", line_count=batch.lines_read, auto_approve=False)
         if batch.stage == Stage.INTAKE:
-            batch.stage, batch.finished_at = "", turn.now
+            batch.stage, batch.finished_at = "", lock.now
             batch.save(update_fields=["stage", "finished_at"])
         ids = sorted(set(batch.lines.exclude(row=None).values_list("row", flat=True)))
         job = start_job(
@@ -110,12 +111,9 @@ def _remove(ids: set[UUID]) -> None:
 
 
 def _drop(tasks: list[Task]) -> None:
-    with write_transaction() as turn:
-        tally = counters.Tally()
-        for task in tasks:
-            tally.add(task.batch_id, task.stage, task.status, -1)
-        Task.objects.filter(pk__in=[task.pk for task in tasks]).delete()
-        tally.apply(turn.now)
+    tally = counters.Tally()
+    queue.remove(tasks, tally)
+    tally.apply()
 
 
 def _finish(batch_id: int) -> None:

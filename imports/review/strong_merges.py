@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from catalog.history.journal import Journal
 from catalog.history.long_actions import FEW
-from catalog.models import Krithi
-from imports.models import Batch, Candidate, Decision, ImportedKrithi, Job
+from catalog.models import Job, Krithi
+from imports.models import Batch, Candidate, Decision, ImportedKrithi
 from imports.review.approving import enter
 from imports.review.blockers import why_skipped
 from imports.review.deciding import pending_ids

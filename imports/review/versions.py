@@ -23,7 +23,7 @@ def find_row(row_id: UUID) -> ImportedKrithi:
 
 
 def check_undecided(row: ImportedKrithi, expected: str | None = None) -> None:
-    """Ask under the gate."""
+    """Ask under the write lock."""
     if row.status != ImportedKrithi.Status.PENDING:
         decisions = row.decisions.filter(verdict=row.status, undone=False).select_related("action__user")
         by = f" by {decision.action.who}" if (decision := decisions.last()) else ""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +16,7 @@ from imports.manifest.versions import batch_name, composer_name, earlier_batch, 
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.review.approving import approve_automatically
 from imports.review.batches import resume
-from imports.work import counters, queue
+from imports.work import counters, crashes, leases, queue
 from imports.work.chunk_sizes import chunk_size, grown
 from imports.work.supervisor import workers_alive
 
@@ -65,19 +64,19 @@ def carry_on(batch: Batch, *, fetch: bool = True, limit: int | None = None, user
     stopped = batch.status in STOPPED
     # Whoever is fetching the batch right now asked for its pages, and is left to finish.
     if not fetch and (stopped or (counters.open_tasks(batch, Stage.SCRAPE) and not workers_alive())):
-        with write_transaction() as turn:
+        with write_transaction():
             _resume(batch, user)
-            _skip_fetching(batch, turn.now)
+            _skip_fetching(batch)
     elif stopped:
         _resume(batch, user)
     if _has_lines_within(batch, limit):
-        with write_transaction() as turn:
+        with write_transaction() as lock:
             batch.refresh_from_db()
             if _has_lines_within(batch, limit):
                 if batch.stage != Stage.INTAKE:
                     counters.log_event(batch, "Carrying on with the rest of the file.")
                 batch.stage, batch.status = Stage.INTAKE.value, Batch.Status.RUNNING.value
-                batch.stage_started_at, batch.finished_at, batch.limit, batch.fetch = turn.now, None, limit, fetch
+                batch.stage_started_at, batch.finished_at, batch.limit, batch.fetch = lock.now, None, limit, fetch
                 batch.save()
     if fetch:
         for ids in _unfetched(batch, limit):
@@ -87,21 +86,35 @@ def carry_on(batch: Batch, *, fetch: bool = True, limit: int | None = None, user
     batch.refresh_from_db()
 
 
-def stage_next_chunk() -> bool:
-    """Works on the oldest batch, so that two imports at once end as if one had followed the other."""
-    waiting = Batch.objects.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE).order_by("pk")
-    if not waiting.exists():
-        return False
-    with write_transaction() as turn:
-        batch = waiting.first()
+def work(worker: UUID) -> bool:
+    if batch := leases.take(Batch.objects.filter(stage=Stage.INTAKE), worker):
+        with crashes.guard([batch]):
+            stage_next_chunk(batch.pk)
+    return batch is not None
+
+
+def stage_next_chunk(leased: int | None = None) -> bool:
+    """Works on the oldest batch, so that two imports at once end as if one had followed the other.
+
+    A chunk is one transaction, so a command needs no lease for it.
+    """
+    with write_transaction(outdates_plans=False):
+        Batch.objects.filter(pk=leased).update(worker=None)
+        batch = Batch.objects.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE).order_by("pk").first()
         if batch is None:
+            return False
+        if batch.is_hopeless:
+            counters.log_event(batch, f"Paused: the file could not be read. {batch.error}", is_problem=True)
+            Batch.objects.filter(pk=batch.pk).update(status=Batch.Status.PAUSED, crashes=0, error="")
             return True
-        most = chunk_size(grown(PART_LINES, batch.line_count), turn.now)
+        most = chunk_size(grown(PART_LINES, batch.line_count))
         if any(stage_part(batch, most - done) for done in range(0, most, PART_LINES)):
             batch.refresh_from_db(fields=["counters"])
             if left := batch.line_count - batch.lines_read:
                 counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")
-            counters.advance(batch, turn.now, intake_done=True)
+            counters.advance(batch, intake_done=True)
+        if batch.crashes:
+            Batch.objects.filter(pk=batch.pk).update(crashes=0)
     return True
 
 
@@ -110,16 +123,12 @@ def _resume(batch: Batch, user: Any) -> None:
         resume(batch_id=batch.pk, user=user)
 
 
-def _skip_fetching(batch: Batch, now: datetime) -> None:
-    tasks = batch.tasks.filter(stage=Stage.SCRAPE, status__in=Task.OPEN)
-    tally, rows = counters.Tally(), []
-    for row, status in tasks.values_list("row", "status"):
-        tally.add(batch.pk, Stage.SCRAPE, status, -1)
-        rows.append(row)
-    tasks.delete()
+def _skip_fetching(batch: Batch) -> None:
+    tasks, tally = list(batch.tasks.filter(stage=Stage.SCRAPE, status__in=Task.OPEN)), counters.Tally()
+    queue.remove(tasks, tally)
     Batch.objects.filter(pk=batch.pk).update(fetch=False)
-    queue.enqueue(batch=batch, stage=Stage.RESOLVE, row_ids=rows)
-    tally.apply(now)
+    queue.enqueue(batch=batch, stage=Stage.RESOLVE, row_ids=[task.row_id for task in tasks])
+    tally.apply()
 
 
 def _has_lines_within(batch: Batch, limit: int | None) -> bool:

@@ -41,6 +41,9 @@ def recheck(rows: QuerySet[ImportedKrithi]) -> None:
             return
         # Rows whose import was cancelled stay so. Resuming it resolves them.
         cancelled = Task.objects.filter(row__in=rows, status=Task.Status.CANCELLED, stage=F("row__awaiting"))
+        # A row that is on its way stays with the batch that is carrying it, paused or not.
+        carried = Task.objects.filter(row__in=rows, status__in=Task.OPEN).values_list("row", "batch")
+        batch_of |= {row: batch for row, batch in carried if row in batch_of}
         stopped, by_batch = set(cancelled.values_list("row", flat=True)), defaultdict(list)
         for row, batch in batch_of.items():
             if row not in stopped:

@@ -13,7 +13,7 @@ from imports.work.queue import enqueue
 
 
 def faults() -> list[str]:
-    """Each part looks under the gate, so that work in progress never shows as a fault."""
+    """Each part looks under the write lock, so that work in progress never shows as a fault."""
     found = list(_file_faults())
     for id in Batch.objects.values_list("pk", flat=True):
         with write_transaction():
@@ -28,16 +28,16 @@ def faults() -> list[str]:
 def repair() -> None:
     """Recounts the ledgers and counters, and sends stranded rows on."""
     for id in Batch.objects.values_list("pk", flat=True):
-        with write_transaction() as turn:
+        with write_transaction() as lock:
             for batch in Batch.objects.filter(pk=id):
                 batch.ledger, batch.counters = _count_lines(batch), count_tasks(batch)
                 batch.save(update_fields=["ledger"])
-                advance(batch, turn.now)
+                advance(batch, lock.now)
                 stranded = ImportedKrithi.objects.filter(_STRANDED, batch=batch).values_list("pk", flat=True)
                 enqueue(batch=batch, stage=Stage.RESOLVE, row_ids=list(stranded))
 
 
-_UNFINISHED_TASKS = Task.objects.filter(row=OuterRef("pk"), stage=OuterRef("awaiting")).exclude(status="succeeded")
+_UNFINISHED_TASKS = Task.objects.filter(row=OuterRef("pk"), stage=OuterRef("awaiting")).exclude(status="finished")
 _STRANDED = Q(status="pending") & ~Q(awaiting="") & ~Q(Exists(_UNFINISHED_TASKS))
 _IN_CATALOGUE = Q(Exists(Provenance.objects.filter(pk=OuterRef("pk"), krithi=OuterRef("krithi"))))
 _ROW_FAULTS = {

@@ -10,10 +10,10 @@ from django_q.brokers.orm import ORM
 POLL_SECONDS = 5
 
 
-class PatientBroker(ORM):
+class ReconnectingBroker(ORM):
     """Waits out a database fault, which the supervisor reports, where django-q2's processes would die of it."""
 
-    doorbell: int  # a pipe that the supervisor writes to after each task, so that an idle cluster hardly polls
+    wake_pipe: int  # the supervisor writes to it after each task, so that an idle cluster hardly polls
 
     def dequeue(self) -> Any:
         try:
@@ -21,11 +21,11 @@ class PatientBroker(ORM):
                 return tasks
         except DatabaseError:
             connection.close()
-        if wait([self.doorbell], POLL_SECONDS):
-            os.read(self.doorbell, 4096)
+        if wait([self.wake_pipe], POLL_SECONDS):
+            os.read(self.wake_pipe, 4096)
         return None
 
     def acknowledge(self, task_id: int) -> None:
-        # Delivering a drain again does nothing.
+        # Delivering a lane's task again does nothing.
         with suppress(DatabaseError):
             super().acknowledge(task_id)

@@ -1,7 +1,9 @@
 """Large chunks are cheaper, but a curator's click may have to wait for one, so they shrink while anyone reviews."""
 
 import threading
-from datetime import datetime, timedelta
+from datetime import timedelta
+
+from django.db.models.functions import Now
 
 from catalog.models import Action
 from imports.models import Worker
@@ -19,9 +21,9 @@ def grown(usual: int, total: int, *, most_times: int = 6) -> int:
     return usual * min(1 + total // LARGE, most_times)
 
 
-def chunk_size(usual: int, now: datetime) -> int:
+def chunk_size(usual: int) -> int:
     decisions = Action.objects.filter(user__isnull=False, reversible=True, job=None)
     latest = Action.objects.filter(pk__in=decisions.order_by("-pk").values("pk")[:1])
-    decided = latest.filter(created_at__gt=now - CURATOR_AWAY).values("created_at")
-    looked = Worker.objects.filter(review_opened_at__gt=now - CURATOR_AWAY).values("review_opened_at")
+    decided = latest.filter(created_at__gt=Now() - CURATOR_AWAY).values("created_at")
+    looked = Worker.objects.filter(review_opened_at__gt=Now() - CURATOR_AWAY).values("review_opened_at")
     return min(usual, BESIDE_A_CURATOR) if decided.union(looked) else usual

@@ -1,5 +1,6 @@
 """A django-q2 cluster in a process group of its own, which ends when the process that started it does."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -22,11 +23,11 @@ class ClusterProcess:
             "GRANTHA_SECRET_KEY": settings.SECRET_KEY,
             "PYTHONPATH": os.pathsep.join(filter(None, [code, os.environ.get("PYTHONPATH")])),
         }
-        self._doorbell, self._button = os.pipe()
+        self._wake_reader, self._wake_writer = os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, queue_name, str(self._doorbell)],
+            [sys.executable, "-P", "-m", __name__, queue_name, str(self._wake_reader)],
             env=environment,
-            pass_fds=[self._doorbell],
+            pass_fds=[self._wake_reader],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -38,11 +39,11 @@ class ClusterProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def ring(self) -> None:
+    def wake(self) -> None:
         """Says that a task is waiting."""
-        os.write(self._button, b".")
+        os.write(self._wake_writer, b".")
 
-    def complaints(self) -> list[str]:
+    def database_errors(self) -> list[str]:
         """What workers have said, since the last call, about a database that they could not use."""
         try:
             return os.read(self._output, 65536).decode(errors="replace").splitlines()
@@ -53,31 +54,40 @@ class ClusterProcess:
         """Kills outright: all work is in transactions, and django-q2's own stop can hang for good."""
         with self._process, suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-        os.close(self._doorbell)
-        os.close(self._button)
+        os.close(self._wake_reader)
+        os.close(self._wake_writer)
 
 
-def _serve(queue_name: str, doorbell: int) -> None:
+def _serve(queue_name: str, wake_pipe: int) -> None:
+    # django-q2 always forks, but makes its locks for the default method, and those outlive a killed process.
+    multiprocessing.set_start_method("fork")
     django.setup()
     from django_q.brokers import get_broker
     from django_q.cluster import Cluster
 
-    lifeline = os.dup(sys.stdin.fileno())
+    parent_pipe = os.dup(sys.stdin.fileno())
+    leader = forked_from = os.getpid()
 
     def die_when_any_ends(*handles: int) -> None:
         wait(handles)
         os.killpg(0, signal.SIGKILL)
 
-    def watch() -> None:
-        threading.Thread(target=die_when_any_ends, args=[lifeline], daemon=True).start()
+    def note_parent() -> None:
+        nonlocal forked_from
+        forked_from = os.getpid()
 
-    # Every process watches for itself, since it may be the only one to survive.
-    os.register_at_fork(after_in_child=watch)
+    def watch() -> None:
+        if forked_from != leader:
+            threading.Thread(target=die_when_any_ends, args=[parent_pipe], daemon=True).start()
+
+    # Any process may be the only one to survive, so each watches for itself: all but the leader's child, the sentinel,
+    # which forks the workers and so must have no threads.
+    os.register_at_fork(before=note_parent, after_in_child=watch)
     broker = get_broker(queue_name)
-    broker.doorbell = doorbell
+    broker.wake_pipe = wake_pipe
     cluster = Cluster(broker)
     cluster.start()
-    die_when_any_ends(lifeline, cluster.sentinel.sentinel)
+    die_when_any_ends(parent_pipe, cluster.sentinel.sentinel)
 
 
 if __name__ == "__main__":

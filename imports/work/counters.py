@@ -1,4 +1,7 @@
-"""A batch's task counters, and the stage that follows from them. Every function here needs the gate."""
+"""A batch's task counters, and the stage that follows from them. Changing them needs the write lock.
+
+Every open task is counted as pending, so that a claim changes no counter.
+"""
 
 from collections import Counter
 from datetime import datetime
@@ -6,11 +9,12 @@ from datetime import datetime
 from django.db.models import Count
 from django.dispatch import Signal
 
-from catalog.storage import bulk
+from catalog.storage.transactions import database_now
 from imports.models import Batch, BatchEvent, Stage, Task
 
-STAGES = [Stage.SCRAPE.value, Stage.RESOLVE.value, Stage.DUPLICATES.value]
-ORDER = [Stage.INTAKE.value, *STAGES, ""]
+ORDER = [*Stage.values, ""]
+# The first stage reads a batch's file, and makes the rows whose tasks the others do.
+FIRST, *STAGES = Stage.values
 
 # Sent inside the transaction that settles a stage's last task. Arguments: `batch`, `stage`.
 stage_finished = Signal()
@@ -23,27 +27,27 @@ class Tally:
         self._moves: Counter[tuple[int, str, str]] = Counter()
 
     def add(self, batch: int, stage: str, status: str, count: int = 1) -> None:
-        self._moves[batch, str(stage), str(status)] += count
+        self._moves[batch, str(stage), _counted_as(status)] += count
 
     def move(self, task: Task, status: str) -> None:
         self.add(task.batch_id, task.stage, task.status, -1)
         self.add(task.batch_id, task.stage, status)
         task.status = status
 
-    def apply(self, now: datetime) -> None:
-        batches = Batch.objects.in_bulk({batch for batch, _, _ in self._moves})
-        for (batch, stage, status), change in self._moves.items():
+    def apply(self) -> None:
+        moves = {key: change for key, change in self._moves.items() if change}
+        batches = Batch.objects.in_bulk({batch for batch, _, _ in moves})
+        for (batch, stage, status), change in moves.items():
             counts = batches[batch].counters.setdefault(stage, {})
             counts[status] = counts.get(status, 0) + change
             if not counts[status]:
                 del counts[status]
         for touched in batches.values():
-            advance(touched, now)
+            advance(touched)
 
 
 def open_tasks(batch: Batch, stage: str) -> int:
-    counts = batch.counters.get(stage, {})
-    return sum(counts.get(status, 0) for status in Task.OPEN)
+    return batch.counters.get(stage, {}).get("pending", 0)
 
 
 def has_tasks(batch: Batch, *statuses: str) -> bool:
@@ -52,37 +56,35 @@ def has_tasks(batch: Batch, *statuses: str) -> bool:
 
 def work_left(batch: Batch) -> int:
     """The lines or tasks that its current stage has still to do."""
-    return (
-        max(batch.line_count - batch.lines_read, 0) if batch.stage == Stage.INTAKE else open_tasks(batch, batch.stage)
-    )
+    return max(batch.line_count - batch.lines_read, 0) if batch.stage == FIRST else open_tasks(batch, batch.stage)
 
 
 def count_tasks(batch: Batch) -> dict[str, dict[str, int]]:
     """What the counters should say, from the tasks themselves."""
-    counters: dict[str, dict[str, int]] = {}
+    counters: dict[str, Counter[str]] = {}
     for stage, status, count in batch.tasks.values_list("stage", "status").annotate(Count("id")).order_by():
-        counters.setdefault(stage, {})[status] = count
-    return counters
+        counters.setdefault(stage, Counter())[_counted_as(status)] += count
+    return {stage: dict(counts) for stage, counts in counters.items()}
 
 
-def advance(batch: Batch, now: datetime, *, intake_done: bool = False) -> None:
+def advance(batch: Batch, now: datetime | None = None, *, intake_done: bool = False) -> None:
     """Saves the counters, and moves the batch to its earliest stage with work left."""
     batch.counters = {stage: counts for stage, counts in batch.counters.items() if counts}
     was = batch.stage
-    if was != Stage.INTAKE or intake_done:
+    if was != FIRST or intake_done:
         batch.stage = next((stage for stage in STAGES if open_tasks(batch, stage)), "")
+    if batch.stage != was or work_left(batch) > batch.left_when_timed:
+        batch.timed_from, batch.left_when_timed = now or database_now(), work_left(batch)
     if batch.stage != was:
-        batch.stage_started_at = now
-        batch.finished_at = None if batch.stage else now
+        batch.stage_started_at = batch.timed_from
+        batch.finished_at = None if batch.stage else batch.timed_from
         if not batch.stage:
             stopped = has_tasks(batch, "cancelled")
             batch.status = Batch.Status.CANCELLED.value if stopped else Batch.Status.FINISHED.value
         elif batch.status != Batch.Status.PAUSED:
             batch.status = Batch.Status.RUNNING.value
-    if batch.stage != was or work_left(batch) > batch.left_when_timed:
-        batch.timed_from, batch.left_when_timed = now, work_left(batch)
     fields = ["counters", "stage", "stage_started_at", "timed_from", "left_when_timed", "finished_at", "status"]
-    bulk.update([batch], fields)
+    batch.save(update_fields=fields)
     if was and ORDER.index(was) < ORDER.index(batch.stage) and "cancelled" not in batch.counters.get(was, {}):
         log_event(batch, f"Finished {Stage(was).label.lower()}.")
         stage_finished.send(sender=Batch, batch=batch, stage=was)
@@ -90,3 +92,7 @@ def advance(batch: Batch, now: datetime, *, intake_done: bool = False) -> None:
 
 def log_event(batch: Batch, message: str, *, is_problem: bool = False) -> None:
     BatchEvent.objects.create(batch=batch, message=message, is_problem=is_problem)
+
+
+def _counted_as(status: str) -> str:
+    return "pending" if status in Task.OPEN else str(status)

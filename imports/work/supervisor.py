@@ -20,10 +20,11 @@ from django_q.tasks import async_task
 
 from catalog.errors import describe_database_error
 from imports.models import Worker
-from imports.work import queue
+from imports.work import leases
 from imports.work.chunk_sizes import review_opened
 from imports.work.cluster import ClusterProcess
-from imports.work.drain import HEARTBEAT_SECONDS, drain, lanes_with_work
+from imports.work.steps import Step, lanes_with_work
+from imports.work.worker import HEARTBEAT_SECONDS, run_lane
 
 SUPERVISOR = "supervisor"
 TICK_SECONDS = 1
@@ -41,8 +42,9 @@ def workers_alive() -> bool:
 class Supervisor:
     """Runs in a thread for the length of a `with` block. On `standby` it starts a cluster only if no other lives."""
 
-    def __init__(self, *, standby: bool = False) -> None:
+    def __init__(self, steps: list[Step], *, standby: bool = False) -> None:
         self.trouble = ""  # the latest database fault, its workers' included
+        self._steps = steps
         self._standby = standby
         self._id = uuid4()
         self._cluster: ClusterProcess | None = None
@@ -82,20 +84,20 @@ class Supervisor:
         workers = list(_workers())
         ours = {worker.lane: worker for worker in workers if worker.cluster == self._id}
         if self._cluster:
-            for complaint in self._cluster.complaints():
-                self._report(complaint)
+            for error in self._cluster.database_errors():
+                self._report(error)
             silent = {worker.pk for worker in ours.values() if worker.pk != self._id and _silence(worker) > STALL}
             if silent or not self._cluster.is_alive():
                 logger.warning("The workers stopped answering, and are being restarted")
                 return self._stop_cluster(crashed=silent)
         dead = [worker for worker in workers if _is_dead(worker) and worker.pk != self._id]
         for worker in dead:
-            self._bury(worker)
+            self._release_dead(worker)
         covered = any(w.lane == SUPERVISOR and w.pk != self._id and w not in dead for w in workers)
         if self._standby and covered and not self._cluster:
             return None
         if SUPERVISOR not in ours:
-            queue.release_orphans()
+            leases.release_orphans()
             self._register(self._id, SUPERVISOR, os.getpid())
         elif review_opened.is_set():
             review_opened.clear()
@@ -103,17 +105,18 @@ class Supervisor:
         elif _silence(ours[SUPERVISOR]).total_seconds() > HEARTBEAT_SECONDS:
             Worker.objects.filter(pk=self._id).update(seen_at=Now())
         self._cluster = self._cluster or ClusterProcess(self._id.hex)
-        for lane in lanes_with_work() - ours.keys():
-            async_task(drain, self._register(uuid4(), lane, None), lane, broker=get_broker(self._id.hex))
-            self._cluster.ring()
+        for lane in lanes_with_work(self._steps) - ours.keys():
+            steps = [step for step in self._steps if step.lane == lane]
+            async_task(run_lane, self._register(uuid4(), lane, None), steps, broker=get_broker(self._id.hex))
+            self._cluster.wake()
         return None
 
     def _register(self, id: UUID, lane: str, pid: int | None) -> UUID:
         Worker.objects.create(id=id, lane=lane, cluster=self._id, machine=_machine(), pid=pid, seen_at=Now())
         return id
 
-    def _bury(self, worker: Worker) -> None:
-        queue.release(worker.pk, crashed=True)
+    def _release_dead(self, worker: Worker) -> None:
+        leases.release(worker.pk, crashed=True)
         if worker.lane == SUPERVISOR:
             get_broker(worker.pk.hex).purge_queue()
 
@@ -122,7 +125,7 @@ class Supervisor:
             self._cluster = None
             cluster.stop()
             for worker in Worker.objects.filter(cluster=self._id):
-                queue.release(worker.pk, crashed=worker.pk in crashed)
+                leases.release(worker.pk, crashed=worker.pk in crashed)
             get_broker(self._id.hex).purge_queue()
 
     def _report(self, trouble: str) -> None:

@@ -13,11 +13,12 @@ from django.db import connection
 from tqdm import tqdm
 
 from catalog.errors import Refusal, is_disk_full
+from catalog.models import Job
 from catalog.storage.outages import is_outage
 from catalog.text import printable
-from imports.models import Batch, Job, Stage, Task
+from imports.models import Batch, Stage, Task
 from imports.work import jobs
-from imports.work.counters import ORDER, open_tasks
+from imports.work.counters import FIRST, ORDER, open_tasks
 from imports.work.supervisor import Supervisor
 
 T = TypeVar("T")
@@ -40,9 +41,9 @@ def wait_for(batch_ids: Collection[int], supervisor: Supervisor) -> None:
                 raise Refusal(supervisor.trouble)
             bar.update(0)  # pages are counted a round at a time, so the clock shows life in between
             # Time without a database is not counted, so that the workers have their own to recover in.
-            time.sleep(pause := _pause(*position))
+            time.sleep(pause := _pause(position[2] - position[1], stuck_for))
             stuck_for += pause
-    for job in Job.objects.filter(batch__in=batch_ids, status=Job.Status.RUNNING):
+    for job in Job.objects.filter(batches__in=batch_ids, status=Job.Status.RUNNING):
         run_with_progress(job)
 
 
@@ -101,16 +102,15 @@ def _running(batch_ids: Collection[int]) -> list[Batch]:
 def _position(batches: list[Batch]) -> tuple[str, int, int]:
     """The earliest stage at work, with how much of it is done and how much there is."""
     stage = min((batch.stage for batch in batches), key=ORDER.index)
-    if stage == Stage.INTAKE:
+    if stage == FIRST:
         return stage, sum(batch.lines_read for batch in batches), sum(batch.line_count for batch in batches)
     total = sum((Counter(batch.counters.get(stage, {})) for batch in batches), Counter()).total()
     return stage, total - sum(open_tasks(batch, stage) for batch in batches), total
 
 
-def _pause(stage: str, done: int, total: int) -> float:
-    """Long while much is left, to spare the database; short near the end, to finish promptly."""
-    longest, left_for_a_second = (2.0, 10) if stage == Stage.SCRAPE else (1.0, 10_000)
-    return min(longest, 0.05 + (total - done) / left_for_a_second)
+def _pause(left: int, stuck_for: float) -> float:
+    """Long while much is left or little moves, to spare the database; short near the end, to finish promptly."""
+    return min(1.0, 0.05 + left / 10_000 + stuck_for)
 
 
 def _show(bar: tqdm, stage: str, done: int, total: int, *, is_new: bool) -> None:

@@ -55,7 +55,7 @@ def _stage_manifest(user):
     manifest = io.StringIO()
     csv.writer(manifest).writerows(lines)
     intake.accept(name=f"{MARKUP}.csv", content=manifest.getvalue().encode(), user=user, fetch=False)
-    run_pipeline("check", "chores")
+    run_pipeline("check", "jobs")
 
 
 def _stage_page(title, site, names):

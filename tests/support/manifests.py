@@ -46,6 +46,6 @@ def imported(content, *, name="songs.csv", user=None, fetch=False, **options):
     """Runs every stage but fetching."""
     content = content.encode() if isinstance(content, str) else content
     batch = intake.accept(name=name, content=content, user=user, fetch=fetch, **options)
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     batch.refresh_from_db()
     return batch

@@ -4,27 +4,31 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
+from catalog.models import Job
 from catalog.storage.transactions import write_transaction
 from imports.links import canonical
 from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, SongList, Worker
 from imports.sources import ensure_sources, source_id
-from imports.work import counters, queue
-from imports.work.drain import LANES
+from imports.stages.pipeline import PIPELINE
+from imports.work import counters, leases, queue
 
 
 def make_worker():
     return Worker.objects.create(lane="test", cluster=uuid4(), machine="test", seen_at=timezone.now()).pk
 
 
+def oldest_job():
+    return Job.objects.filter(status="running").order_by("pk").first()
+
+
 def run_pipeline(*lanes):
     """Does all the work that is due."""
     worker = make_worker()
-    steps = [import_string(LANES[lane]) for lane in lanes or LANES]
-    while sum(step(worker) for step in steps):
+    steps = {step.function: step for step in PIPELINE if not lanes or step.lane in lanes}.values()
+    while sum(step.run(worker) for step in steps):
         pass
-    queue.release(worker, crashed=False)
+    leases.release(worker, crashed=False)
 
 
 def song(title, raga="Kalyani", composer="Tyagaraja", *, url=None, lyrics=None, scraped=None, **listed):

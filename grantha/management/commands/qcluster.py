@@ -3,7 +3,7 @@ from typing import Any
 
 from catalog import commands
 from grantha.stopping import until_stopped
-from imports.work.supervisor import Supervisor
+from imports.stages.pipeline import workers
 
 
 class Command(commands.Command):
@@ -12,6 +12,6 @@ class Command(commands.Command):
     help = "Runs workers, without the admin, until stopped."
 
     def handle(self, **_: Any) -> None:
-        with until_stopped(), Supervisor():
+        with until_stopped(), workers():
             self.remark("The workers are running (Ctrl-C stops them)")
             threading.Event().wait()

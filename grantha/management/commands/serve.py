@@ -11,7 +11,7 @@ from catalog import commands
 from catalog.errors import Refusal
 from grantha.first_run import create_first_admin
 from grantha.stopping import until_stopped
-from imports.work.supervisor import Supervisor
+from imports.stages.pipeline import workers
 
 LARGEST_REQUEST = 100 * 2**20  # above the manifest limit, which has a kinder message
 
@@ -41,7 +41,7 @@ class Command(commands.Command):
         if password := create_first_admin("admin"):
             self.say(f"Username: admin\nPassword: {password}")
             self.say("The password is shown only now. `grantha changepassword admin` sets a new one.")
-        with until_stopped(), Supervisor():
+        with until_stopped(), workers():
             address = f"[{host}]" if ":" in host else host
             self.say(f"Grantha is at http://{address}:{getattr(server, 'effective_port', port)}/ (Ctrl-C stops it)")
             self.stdout.flush()

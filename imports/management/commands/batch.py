@@ -5,7 +5,8 @@ from django.core.management import call_command
 
 from catalog.commands import Command as BaseCommand
 from catalog.errors import Refusal
-from imports.models import Batch, Job
+from catalog.models import Job
+from imports.models import Batch
 from imports.review import batches
 from imports.review.approving import approve_all
 from imports.review.commands import outcome_lines
@@ -13,7 +14,7 @@ from imports.review.deciding import reject_all
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress
 from imports.review.strong_merges import merge_all_strong
-from imports.work.supervisor import Supervisor
+from imports.stages.pipeline import workers
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress, wait_for
 
 DECIDING = ("approve", "merge-strong", "reject")
@@ -111,6 +112,6 @@ class Command(BaseCommand):
 
     def _see_through(self, batch: Batch, no_wait: bool) -> None:
         if not no_wait:
-            with Supervisor(standby=True) as supervisor:
+            with workers(standby=True) as supervisor:
                 wait_for([batch.pk], supervisor)
         self._show(batch)

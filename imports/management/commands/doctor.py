@@ -5,7 +5,8 @@ from django.core.management import CommandParser
 from catalog import commands
 from catalog.errors import Refusal
 from imports.stages import soundness
-from imports.work.drain import lanes_with_work
+from imports.stages.pipeline import PIPELINE
+from imports.work.steps import lanes_with_work
 from imports.work.supervisor import workers_alive
 
 
@@ -21,7 +22,7 @@ class Command(commands.Command):
         faults = soundness.faults()
         for fault in faults:
             self.say(fault)
-        if lanes_with_work() and not workers_alive():
+        if lanes_with_work(PIPELINE) and not workers_alive():
             self.say("Work is waiting, and no worker is alive. Start `grantha serve` or `grantha qcluster`.")
         if faults:
             advice = "Restore a backup." if repair else "Try `grantha doctor --repair`."

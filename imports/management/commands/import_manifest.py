@@ -6,13 +6,14 @@ from django.core.management import CommandParser
 
 from catalog import commands
 from catalog.errors import Refusal
+from catalog.models import Job
 from imports.manifest import limits, summary, versions
 from imports.manifest.lines import Listed
 from imports.manifest.preview import preview, refused_lines
 from imports.manifest.reading import Manifest, read_manifest
-from imports.models import Batch, Job, Worker
+from imports.models import Batch, Worker
 from imports.stages import intake
-from imports.work.supervisor import Supervisor
+from imports.stages.pipeline import workers
 from imports.work.waiting import patiently, progress_bar, wait_for
 
 
@@ -85,11 +86,14 @@ def _see_through(ids: list[int]) -> None:
     def lines_read() -> int:
         return sum(Batch.objects.filter(pk__in=ids).values_list("lines_read", flat=True))
 
-    if Batch.objects.filter(status="running").exists() or Job.objects.filter(status="running", batch__in=ids).exists():
-        with Supervisor(standby=True) as supervisor:
+    if (
+        Batch.objects.filter(status="running").exists()
+        or Job.objects.filter(status="running", batches__in=ids).exists()
+    ):
+        with workers(standby=True) as supervisor:
             # A worker takes a second to start, which is enough to stage most files here. Two would only take turns.
-            at_chores = Worker.objects.filter(lane="chores", pid__isnull=False)
+            staging_workers = Worker.objects.filter(lane="jobs", pid__isnull=False)
             with progress_bar(desc="Reading the file") as bar:
-                while patiently(lambda: not at_chores.all().exists() and intake.stage_next_chunk()):
+                while patiently(lambda: not staging_workers.all().exists() and intake.stage_next_chunk()):
                     bar.update(patiently(lines_read) - bar.n)
             wait_for(ids, supervisor)

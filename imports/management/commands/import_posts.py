@@ -12,7 +12,7 @@ from imports.links import canonical
 from imports.manifest import summary
 from imports.models import Batch, PostImport, Source
 from imports.sources import ensure_sources
-from imports.work.supervisor import Supervisor
+from imports.stages.pipeline import workers
 from imports.work.waiting import progress_bar, wait_for
 
 
@@ -24,7 +24,7 @@ class Command(commands.Command):
 
     def handle(self, *, source: str, **options: Any) -> None:
         blog = _find_or_add(source)
-        with Supervisor(standby=True) as supervisor:
+        with workers(standby=True) as supervisor:
             job = _listed(services.import_posts(source=blog, user=None))
             if job.status == PostImport.Status.FAILED:
                 raise Refusal(job.result)

@@ -3,10 +3,10 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
-from catalog.models import Krithi
+from catalog.models import Job, Krithi
 from catalog.storage import bulk
 from imports import duplicates
-from imports.models import ImportedKrithi, Job
+from imports.models import ImportedKrithi
 from imports.review.backfill import BackfillCommand
 
 

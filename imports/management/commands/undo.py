@@ -5,9 +5,8 @@ from django.utils import timezone
 
 from catalog.commands import Command as BaseCommand
 from catalog.history.undoing import undo
-from catalog.models import Action
+from catalog.models import Action, Job
 from imports.links import canonical
-from imports.models import Job
 from imports.review.commands import outcome_lines
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 

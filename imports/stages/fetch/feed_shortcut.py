@@ -41,7 +41,7 @@ def take_from_feed(
 ) -> Errand[None]:
     start = _hold(key, worker)
     while start:
-        wanted = due_tasks().filter(~UNREAD, source=key[1], suspect=False)
+        wanted = due_tasks().filter(~UNREAD, source=key[1])
         if not (url := wanted.values_list("row__url", flat=True).first()):
             break
         try:
@@ -51,7 +51,7 @@ def take_from_feed(
         whole = {entry.link.id: entry for entry in feed.entries if entry.body is not None}
         for ids in bulk.chunks(wanted.filter(row__in=whole).values_list("row", flat=True), AT_ONCE):
             results: dict[Task, Result | None] = {}
-            for task in queue.claim(worker=worker, stage=Stage.SCRAPE, most=AT_ONCE, row__in=ids, suspect=False):
+            for task in queue.claim(worker=worker, stage=Stage.SCRAPE, most=AT_ONCE, row__in=ids):
                 post = read_post(page := whole[task.row_id].as_page())
                 results[task] = Result(post, page) if isinstance(post, Post) else None
             save(results)

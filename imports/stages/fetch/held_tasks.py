@@ -16,7 +16,7 @@ from imports.fetching.web import Web
 from imports.models import ImportedKrithi, StoredPage, Task
 from imports.stages.fetch.giving_up import Stop, layout_stop
 from imports.stages.fetch.results import Result, save_results
-from imports.work import queue
+from imports.work import crashes, queue
 
 logger = logging.getLogger(__name__)
 
@@ -58,19 +58,10 @@ class HeldTasks:
         ours = Task.objects.filter(pk__in=held, status=Task.Status.RUNNING, worker=self._worker)
         if not held:
             return
-        try:
-            with write_transaction():
-                kept = set(ours.values_list("pk", flat=True))
-                self.hand_back(lambda task, _: task.pk not in kept)
-                self._settle({task: result for task, result in self.finished.items() if task.pk in kept})
-        except (OperationalError, InterfaceError):
-            raise
-        except Exception as error:
-            logger.exception("The results for %d pages could not be stored", len(self.finished))
-            alone = queue.Outcome("retryable", unexpected(error), suspect=True)
-            outcome = alone if len(self.finished) == 1 else queue.Outcome("pending", suspect=True)
-            with write_transaction():
-                queue.settle(dict.fromkeys(ours.filter(pk__in=[task.pk for task in self.finished]), outcome))
+        with crashes.guard(list(self.finished)), write_transaction(outdates_plans=False):
+            kept = set(ours.values_list("pk", flat=True))
+            self.hand_back(lambda task, _: task.pk not in kept)
+            self._settle({task: result for task, result in self.finished.items() if task.pk in kept})
         self.finished = {}
 
     def _settle(self, finished: dict[Task, Result | None]) -> None:

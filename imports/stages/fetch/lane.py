@@ -5,10 +5,8 @@ Threads only send requests. Everything else happens here, in rounds: save what i
 
 import math
 import time
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from uuid import UUID
-
-from django.db.models import Q
 
 from imports.fetching import pacing
 from imports.fetching.addresses import host_of
@@ -60,7 +58,7 @@ class Lane:
         self._errands = Errands(self.dispatcher)
         self._web = Web(self.dispatcher, self._pacer)
         self._held = HeldTasks(worker, self._errands, self._web)
-        self._survey = Survey([], 0, 0, 0)
+        self._survey = Survey([], 0, 0)
         self._orders, self._orders_read_at = Orders(set(), set()), 0.0
         self._has_more: set[UUID] = set()  # main sites with tasks beyond those claimed
         self._round_seconds = 0.0
@@ -128,12 +126,8 @@ class Lane:
         held = self._held.per_source()
         self.dispatcher.queue_lengths = {site.host: site.length + held[site.source] for site in sites[:MOST_SITES]}
         self._round_seconds = pacing.round_seconds(site.requests_a_minute for site in sites[:MOST_SITES])
-        suspects = [site.source for site in sites if site.suspects and site.host not in paused]
-        if suspects or self._survey.unread_suspects or any(task.suspect for task in self._held.fetching):
-            self._start_suspect(suspects)
-        else:
-            self._start_post_imports()
-            self._start_pages(self._start_feeds(sites[:MOST_SITES]))
+        self._start_post_imports()
+        self._start_pages(self._start_feeds(sites[:MOST_SITES]))
         if self._errands.owners:
             self._pacer.reserve()
         elif not self._is_busy():
@@ -146,14 +140,6 @@ class Lane:
         if not stop.apply():
             self._held.stops.remove(stop)
             self._web.forgive(stop.url_start.removesuffix("/"))
-
-    def _start_suspect(self, sources: Collection[UUID]) -> None:
-        """Once all else is finished, since a suspect runs alone. Feeds carry on later from where they were."""
-        for feed in self._feeds():
-            self._errands.drop(feed)
-        if not self._is_busy():
-            suspects = due_tasks().filter(UNREAD | Q(source__in=list(sources)[:MOST_SITES]))
-            self._claim(list(suspects.filter(suspect=True).values_list("pk", flat=True)[:1]))
 
     def _start_post_imports(self) -> None:
         for id in self._orders.post_imports.difference(self._errands.owners):
@@ -169,7 +155,7 @@ class Lane:
         return [site for site in sites if site.source not in feeds and site.source not in self._errands.owners]
 
     def _start_pages(self, sites: list[Site]) -> None:
-        due = due_tasks().filter(suspect=False).values_list("pk", flat=True)
+        due = due_tasks().values_list("pk", flat=True)
         ids = list(due.filter(UNREAD)[:UNREAD_AT_ONCE]) if self._survey.unread else []
         held = self._held.per_source()
         for rank, site in enumerate(sites):

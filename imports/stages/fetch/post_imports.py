@@ -16,8 +16,7 @@ from imports.fetching.web import Web
 from imports.models import Batch, ImportedKrithi, PostImport, StoredPage
 from imports.parsing import Post
 from imports.parsing.blogger import fill_from_title
-from imports.stages.fetch.feed_shortcut import is_free
-from imports.work import counters, queue
+from imports.work import counters, leases, queue
 
 MOST_POSTS = 25_000
 LONGEST_TITLE = 300
@@ -38,17 +37,11 @@ def list_posts(id: int, *, worker: UUID, web: Web) -> Errand[None]:
 
 
 def _hold(id: int, worker: UUID) -> PostImport | None:
-    with write_transaction():
-        job = PostImport.objects.filter(pk=id, status=PostImport.Status.RUNNING).first()
-        if not job or not is_free(job.feed_reader, worker):
-            return None
-        job.crashes += job.feed_reader not in (None, worker)
-        job.feed_reader = worker
-        job.save(update_fields=["crashes", "feed_reader"])
-        if job.crashes < queue.ATTEMPTS:
-            return job
-        _end(job, PostImport.Status.FAILED, f"Reading the feed stopped the worker {queue.ATTEMPTS} times.")
+    job = leases.take(PostImport.objects.filter(pk=id), worker)
+    if job and job.is_hopeless:
+        _end(job, PostImport.Status.FAILED, f"The feed could not be read. {job.error}")
         return None
+    return job
 
 
 def _read_patiently(web: Web, job: PostImport) -> Errand[FeedPage]:
@@ -82,7 +75,7 @@ def _note(job: PostImport, feed: FeedPage) -> bool:
         title = printable((post.title or entry.title.strip() or entry.link.url)[:LONGEST_TITLE])
         job.posts[entry.link.url] = title.encode(errors="replace").decode()
     with write_transaction() as turn:
-        if not PostImport.objects.filter(pk=job.pk, feed_reader=job.feed_reader).exists():
+        if not PostImport.objects.filter(pk=job.pk, worker=job.worker).exists():
             return False
         job.feed_start, job.known, job.crashes = feed.next_start, job.known + len(known), 0
         job.save(update_fields=["feed_start", "known", "crashes", "posts", "skipped"])
@@ -117,4 +110,6 @@ def _log(batch: Batch, result: str, skipped: list[str]) -> None:
 
 def _end(job: PostImport, status: str, result: str) -> None:
     with write_transaction():
-        PostImport.objects.filter(pk=job.pk).update(status=status, result=result, batch=job.batch, posts={})
+        PostImport.objects.filter(pk=job.pk).update(
+            status=status, result=result, batch=job.batch, posts={}, worker=None
+        )

@@ -27,7 +27,7 @@ class Result:
 
 
 def save_results(results: Mapping[Task, Result]) -> list[Key]:
-    """Call under the gate, for tasks that are still held. Returns the visits on which the layout seems changed."""
+    """Under the write lock, for tasks that are still held. Returns the visits on which the layout seems changed."""
     with write_transaction() as turn:
         rows = ImportedKrithi.objects.only(*ROW_FIELDS).in_bulk([task.row_id for task in results])
         done = [

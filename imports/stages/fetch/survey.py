@@ -21,7 +21,6 @@ class Site:
     host: str
     requests_a_minute: int | None
     to_fetch: dict[int, int] = field(default_factory=dict)  # by batch
-    suspects: int = 0
 
     @property
     def length(self) -> int:
@@ -32,7 +31,6 @@ class Site:
 class Survey:
     sites: list[Site]  # the longest queue first
     unread: int  # tasks that need no request
-    unread_suspects: int
     good_until: float
 
 
@@ -60,19 +58,16 @@ def take_survey() -> Survey:
     counts = (
         due_tasks()
         .annotate(unread=UNREAD)
-        .values_list("source", "source__host", "source__requests_a_minute", "batch", "suspect", "unread")
+        .values_list("source", "source__host", "source__requests_a_minute", "batch", "unread")
         .annotate(Count("id"))
     )
     sites: dict[UUID, Site] = {}
-    unread = {False: 0, True: 0}
-    for source, host, rate, batch, suspect, is_unread, count in counts:
+    unread = 0
+    for source, host, rate, batch, is_unread, count in counts:
         if is_unread:
-            unread[suspect] += count
+            unread += count
             continue
         site = sites.setdefault(source, Site(source, host, rate))
-        if suspect:
-            site.suspects += count
-        else:
-            site.to_fetch[batch] = count
+        site.to_fetch[batch] = count
     good_until = began + (time.monotonic() - began) / SHARE_OF_TIME
-    return Survey(sorted(sites.values(), key=lambda site: -site.length), unread[False], unread[True], good_until)
+    return Survey(sorted(sites.values(), key=lambda site: -site.length), unread, good_until)

@@ -5,10 +5,9 @@ import pytest
 
 from catalog.admin import lists
 from catalog.editing import edit_krithi
-from catalog.models import Action, Krithi, Raga, Tala
+from catalog.models import Action, Job, Krithi, Raga, Tala
 from catalog.reading import ordered_ragas, shown_lyrics
 from catalog.storage import bulk
-from imports.models import Job
 from imports.work.jobs import finish_job
 from tests.support.forms import form_values
 from tests.support.krithis import add_krithi, pallavi

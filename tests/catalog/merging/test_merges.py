@@ -13,7 +13,7 @@ from imports.review.correcting import choose_ragas
 from imports.stages.soundness import faults
 from imports.work import jobs
 from tests.support.review import announcements, as_shown, catalogued, fresh, lyric, picture, take_back, term
-from tests.support.rows import song, stage
+from tests.support.rows import oldest_job, song, stage
 
 pytestmark = pytest.mark.django_db
 
@@ -119,4 +119,4 @@ def test_the_page_of_a_long_merge_leads_to_its_progress(admin_client, monkeypatc
     monkeypatch.setattr(bulk, "CHUNK", 1)
     version = preview_term_merge(term_id=old, into_id=new).version
     answer = admin_client.post(reverse("admin:catalog_raga_merge_into", args=[old, new]), {"version": version})
-    assert answer.url == reverse("admin:imports_job_change", args=[jobs.oldest_running().pk])
+    assert answer.url == reverse("admin:catalog_job_change", args=[oldest_job().pk])

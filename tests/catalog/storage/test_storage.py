@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 from django.db import connection
 
-from catalog.models import Action, Gate, Krithi
+from catalog.models import Action, CatalogState, Krithi
 from catalog.storage import bulk
 from catalog.storage.transactions import plan_then_write, write_transaction
 from tests.support.installation import wait_until
@@ -56,28 +56,26 @@ def test_times_defaults_and_replacement():
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize(("others_wrote", "plans"), [(False, 1), (True, 2)])
-def test_a_plan_is_made_again_only_if_someone_wrote_meanwhile(others_wrote, plans):
-    made, revision = [], Gate.objects.get().revision
-    if others_wrote:
-        with write_transaction():
-            pass
+@pytest.mark.parametrize(("outer", "inner", "plans"), [(False, False, 1), (True, False, 2), (False, True, 2)])
+def test_a_plan_is_made_again_only_if_a_write_outdated_it(outer, inner, plans):
+    made = []
 
     def plan():
         made.append(number := len(made) + 1)
-        return lambda: number
+        with write_transaction(outdates_plans=outer), write_transaction(outdates_plans=inner):
+            return lambda: number
 
-    assert plan_then_write(plan, revision=revision) == plans
+    assert plan_then_write(plan) == plans
 
 
 @pytest.mark.django_db(transaction=True)
 def test_writers_take_turns():
-    Gate.objects.update(seeded_for="")
+    CatalogState.objects.update(seeded_for="")
 
     def append():
         for _ in range(15):
             with write_transaction():
-                Gate.objects.update(seeded_for=Gate.objects.get().seeded_for + "x")
+                CatalogState.objects.update(seeded_for=CatalogState.objects.get().seeded_for + "x")
         connection.close()
 
     threads = [threading.Thread(target=append) for _ in range(4)]
@@ -85,7 +83,7 @@ def test_writers_take_turns():
         thread.start()
     for thread in threads:
         thread.join()
-    assert Gate.objects.get().seeded_for == "x" * 60
+    assert CatalogState.objects.get().seeded_for == "x" * 60
 
 
 @pytest.mark.django_db(transaction=True)
@@ -103,7 +101,7 @@ def test_a_busy_writer_lets_others_in():
     try:
         wait_until(lambda: turns)
         for _ in range(5):
-            Gate.objects.update(seeded_for="")
+            CatalogState.objects.update(seeded_for="")
             time.sleep(0.01)
     finally:
         done.set()

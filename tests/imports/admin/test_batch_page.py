@@ -44,7 +44,7 @@ def test_pause_resume_and_cancel(tab):
 def test_a_limited_batch_imports_the_rest(tab):
     batch = imported(MANIFEST, limit=1)
     tab.open(PAGE, batch.pk).press("Import the rest")
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     assert ImportedKrithi.objects.count() == 2 and not Task.objects.filter(stage="scrape").exists()
     tab.open(PAGE, batch.pk).press("Fetch the pages")
     assert Task.objects.filter(stage="scrape").count() == 2
@@ -84,10 +84,10 @@ def test_a_long_action_from_home_shows_progress_and_can_be_undone(tab, monkeypat
     job_page = tab.press("Approve all ready (2)").url
     assert "0 of 2" in tab.text
     assert "Under way" in tab.open("index").text
-    run_pipeline("chores")
-    assert "Finished. 2 approved" in tab.open("imports_job_change", job_page.split("/")[-3]).text
+    run_pipeline("jobs")
+    assert "Finished. 2 approved" in tab.open("catalog_job_change", job_page.split("/")[-3]).text
     tab.press("Undo")
-    run_pipeline("chores")
+    run_pipeline("jobs")
     assert not Krithi.objects.exists()
 
 

@@ -4,7 +4,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.editing import edit_krithi
-from imports.models import Job, Task
+from catalog.models import Job
+from imports.models import Task
 from imports.naming import cache
 from imports.review.correcting import correct
 from imports.review.proposals import propose
@@ -32,7 +33,7 @@ def count_queries(tab, subject):
         "home": ("index", [], ""),
         "search": ("imports_importedkrithi_changelist", [], "?q=manasuloni"),
         "tasks": ("imports_task_changelist", [], "?show=all"),
-        "job": ("imports_job_change", [Job.objects.earliest("pk").pk], ""),
+        "job": ("catalog_job_change", [Job.objects.earliest("pk").pk], ""),
         **{name: (f"imports_batch_{name}", [subject.batch_id], "") for name in ("change", "ledger")},
         **{f"row {name}": (f"imports_importedkrithi_{name}", [subject.pk], "") for name in ("change", "edit", "merge")},
     }

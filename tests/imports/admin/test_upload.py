@@ -36,7 +36,7 @@ def test_the_preview_stores_nothing_and_workers_stage_what_is_confirmed(admin_cl
     batch = Batch.objects.get()
     assert done.url == twice.url == reverse("admin:imports_batch_change", args=[batch.pk])
     assert (batch.name, batch.created_by, batch.fetch, batch.rows.count()) == ("songs.csv", admin_user, False, 0)
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     assert set(Krithi.objects.values_list("title", "composer__name")) == {(song[0], "Tyagaraja") for song in SONGS[:10]}
 
 
@@ -70,7 +70,7 @@ def test_a_file_imported_before_can_put_its_values_back(admin_client):
     page = upload(admin_client, as_csv(SONGS[0]), no_fetch="on")
     assert "put this file’s values back" in page.text
     confirm(admin_client, page, anew="on")
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     assert ImportedKrithi.objects.get().title == SONGS[0][0]
 
 

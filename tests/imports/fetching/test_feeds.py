@@ -11,8 +11,9 @@ from imports.fetching.feed import parse_feed
 from imports.models import Batch, ImportedKrithi, Pace, PostImport, Source, StoredPage, Visit
 from imports.stages import intake
 from imports.stages.fetch import lane
-from imports.work import queue
-from imports.work.drain import lanes_with_work
+from imports.stages.pipeline import PIPELINE
+from imports.work import leases
+from imports.work.steps import lanes_with_work
 from tests.support.fetching import fetch, fresh, pallavi_of, queue_posts
 from tests.support.rows import make_worker, run_pipeline
 from tests.support.site import BLOG, BROKEN, CUT, Answer, redirect, write_manifest
@@ -71,7 +72,7 @@ def test_a_feed_has_one_reader_and_the_next_carries_on(site, settings):
     while not Visit.objects.filter(feed_start__gt=1).exists():
         lane.work(first)
     assert not lane.work(make_worker())
-    queue.release(first, crashed=True)
+    leases.release(first, crashed=True)
     Pace.objects.all().delete()  # rather than wait out the dead worker's time
     run_pipeline("fetch")
     assert {row.page for row in fresh(rows)} == {"read"}
@@ -89,7 +90,7 @@ def test_all_posts_are_imported_with_one_reading_of_the_feed(site, tmp_path):
     assert job.result == "New posts: 13. Already imported: 1. Without a krithi: 1."
     assert {(row.title, row.pallavi) for row in job.batch.rows} == {(post.title, post.pallavi) for post in posts}
     assert (job.batch.status, len(site.log)) == ("finished", 3)
-    assert (import_posts().batch, ImportedKrithi.objects.count(), lanes_with_work()) == (None, 14, set())
+    assert (import_posts().batch, ImportedKrithi.objects.count(), lanes_with_work(PIPELINE)) == (None, 14, set())
 
 
 @on_the_database
@@ -110,7 +111,7 @@ def test_importing_a_site_without_a_feed_says_so(site):
 def test_asking_twice_queues_one_import_and_makes_no_request(site):
     for _ in range(2):
         services.import_posts(source=Source.objects.get(host=BLOG), user=None)
-    assert (PostImport.objects.count(), lanes_with_work(), site.log) == (1, {"fetch"}, [])
+    assert (PostImport.objects.count(), lanes_with_work(PIPELINE), site.log) == (1, {"fetch"}, [])
 
 
 def test_a_feed_speaks_only_for_its_own_site():

@@ -50,7 +50,7 @@ def test_an_allowed_host_is_reached_but_cannot_redirect_to_another(direct, setti
     direct.always(leads_inside.url, redirect(f"http://localhost:{direct.server_port}/secret"))
     direct.always(leads_to_a_file.url, redirect("file:///no-such-file"))
     rows = fetch([good, leads_inside, leads_to_a_file])
-    assert [task_of(row).status for row in rows] == ["succeeded", "blocked", "blocked"]
+    assert [task_of(row).status for row in rows] == ["finished", "blocked", "blocked"]
     assert not direct.asked("localhost")
 
 

@@ -12,7 +12,7 @@ from imports.fetching.client import Reply
 from imports.models import BatchEvent, Origin, Pace, Source, Task
 from imports.review import batches
 from imports.stages.fetch import lane
-from imports.work import queue
+from imports.work import leases
 from tests.support.fetching import fetch, fresh, queue_posts, task_of
 from tests.support.rows import make_worker, run_pipeline
 from tests.support.site import BLOG, BROKEN, HANG_UP, Answer, busy, redirect
@@ -47,7 +47,7 @@ def test_robots_rules_hold_for_every_hop(site):
     barred, allowed, leads_there = site.add_posts(3)
     site.always(leads_there.url, redirect(barred.url.replace(BLOG, OTHER)))
     rows = fetch([barred, allowed, leads_there])
-    assert [task_of(row).status for row in rows] == ["blocked", "succeeded", "blocked"]
+    assert [task_of(row).status for row in rows] == ["blocked", "finished", "blocked"]
     assert "robots.txt" in rows[0].scrape_error
     assert not site.asked("song-0")
 
@@ -124,11 +124,11 @@ def test_a_pause_holds_for_all_workers_and_costs_no_attempt(site, settings):
     [row], first = queue_posts([post]), make_worker()
     while not Pace.objects.exclude(paused_until=None).exists():
         lane.work(first)
-    queue.release(first, crashed=False)
+    leases.release(first, crashed=False)
     Pace.objects.update(next_at=timezone.now(), holder=None)
     run_pipeline("fetch")
     assert span(site.asked(post.url)) >= 0.99
-    assert (task_of(row).status, task_of(row).attempts, task_of(row).failures) == ("succeeded", 1, [])
+    assert (task_of(row).status, task_of(row).attempts, task_of(row).failures) == ("finished", 1, [])
 
 
 def test_a_long_pause_frees_the_worker_for_other_sites(site):
@@ -217,10 +217,10 @@ def test_a_new_batch_does_not_wait_for_the_round_to_end(site, settings, long_rou
 
 def test_a_suspect_runs_alone(site):
     rows, worker = queue_posts(site.add_posts(5)), make_worker()
-    Task.objects.filter(row__in=rows[1:3]).update(suspect=True)
+    Task.objects.filter(row__in=rows[1:3]).update(chunk_limit=1)
     together = []
     while lane.work(worker):
-        together.append(list(Task.objects.filter(status="running").values_list("suspect", flat=True)))
+        together.append(list(Task.objects.filter(status="running").values_list("chunk_limit", flat=True)))
     assert [held for held in together if any(held)] == [[True], [True]]
     assert {row.page for row in fresh(rows)} == {"read"}
 

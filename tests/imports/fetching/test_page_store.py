@@ -11,7 +11,7 @@ from imports.fetching import commands, pages, services
 from imports.management.commands import import_posts
 from imports.models import ImportedKrithi, Proposal, RowLyric, StoredPage
 from imports.review.approving import approve_all
-from imports.work import queue
+from imports.work import leases, queue
 from tests.support.fetching import fetch, fresh, pallavi_of
 from tests.support.rows import make_worker, run_pipeline, song, stage
 from tests.support.site import BLOG, BROKEN, GONE, Answer
@@ -37,7 +37,7 @@ def approve():
 @pytest.fixture
 def command(monkeypatch):
     """Runs a command with this process as its worker."""
-    monkeypatch.setattr(commands, "Supervisor", MagicMock())
+    monkeypatch.setattr(commands, "workers", MagicMock())
     monkeypatch.setattr(commands, "wait_for", lambda *_: run_pipeline())
 
     def run_command(*words):
@@ -101,7 +101,7 @@ def test_a_refresh_that_keeps_killing_its_worker_leaves_the_row_read(site):
     services.refresh(rows=ImportedKrithi.objects.all(), user=None)
     for _ in range(queue.ATTEMPTS):
         queue.claim(worker=(worker := make_worker()), stage="scrape", most=1)
-        queue.release(worker, crashed=True)
+        leases.release(worker, crashed=True)
     [row] = fresh(rows)
     assert (row.page, row.scrape_error) == ("read", "It stopped or froze the worker 3 times.")
 
@@ -174,7 +174,7 @@ def test_fetch_missing_is_filtered_and_repeats_nothing(site, command):
 @on_the_database
 def test_import_posts_takes_a_new_blog_to_the_end(site, command, monkeypatch):
     site.feed, posts = "full", site.add_posts(3, "new-songs.blogspot.com")
-    monkeypatch.setattr(import_posts, "Supervisor", MagicMock())
+    monkeypatch.setattr(import_posts, "workers", MagicMock())
     monkeypatch.setattr(import_posts, "time", MagicMock(sleep=lambda _: run_pipeline()))
     assert command("import_posts", "new-songs.blogspot.com").startswith("New posts: 3.")
     assert set(ImportedKrithi.objects.values_list("pallavi", flat=True)) == {post.pallavi for post in posts}

@@ -134,7 +134,7 @@ def test_a_result_that_cannot_be_stored_costs_one_row(site, monkeypatch):
     rows, store = queue_posts(site.add_posts(3)), results.store_posts
     monkeypatch.setattr(results, "store_posts", lambda done: 1 / 0 if rows[1] in done else store(done))
     run_pipeline("fetch")
-    assert [task_of(row).status for row in rows] == ["succeeded", "failed", "succeeded"]
+    assert [task_of(row).status for row in rows] == ["finished", "failed", "finished"]
 
 
 def test_a_rejected_row_is_not_fetched(site):

@@ -50,7 +50,7 @@ def test_one_unusable_file_stops_all_before_anything_is_stored(path):
 def test_a_finished_file_is_reported_without_starting_workers(path, monkeypatch):
     batch = imported(SONGS, composer="Tyagaraja")
     ImportedKrithi.objects.filter(url=link(1)).update(page="gone", scrape_error="HTTP 404")
-    monkeypatch.delattr("imports.management.commands.import_manifest.Supervisor")
+    monkeypatch.delattr("imports.management.commands.import_manifest.workers")
     assert run(path, "--no-fetch") == [
         f"Batch {batch.pk}: songs.csv",
         "  Lines: 4. 2 staged (0 new, 0 changed, 2 unchanged), 1 repeated, 1 refused.",

@@ -199,7 +199,7 @@ def test_running_again_resumes_a_stopped_batch(small_parts, stop, chunks):
 def test_two_imports_at_once_end_as_one_after_the_other(small_parts):
     first, second = again(as_csv(*SONGS)), again(as_csv(["Later", "Abheri", link(4)]))
     assert again(as_csv(*SONGS)) == first
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     assert (row(4).title, row(4).batch, second.rows.get()) == ("Later", first, row(4))
 
 

@@ -24,7 +24,7 @@ from imports.review.teaching import Lesson, teach
 from imports.stages.soundness import faults
 from imports.work import jobs
 from tests.support.review import catalogued, lyric, pick, picture, term
-from tests.support.rows import song, stage
+from tests.support.rows import oldest_job, song, stage
 
 pytestmark = pytest.mark.django_db
 
@@ -130,7 +130,7 @@ def assert_sound():
 
 
 def finish_jobs():
-    while job := jobs.oldest_running():
+    while job := oldest_job():
         assert jobs.step(job.pk).error == ""
 
 

@@ -8,9 +8,9 @@ from django.db.models import F
 
 from catalog.errors import Refusal
 from catalog.history.undoing import undo
-from catalog.models import Action, Krithi, SearchEntry
+from catalog.models import Action, Job, Krithi, SearchEntry
 from catalog.storage import bulk
-from imports.models import Batch, BlockingKey, Candidate, Distinction, ImportedKrithi, Job, Mention, RowLyric, Task
+from imports.models import Batch, BlockingKey, Candidate, Distinction, ImportedKrithi, Mention, RowLyric, Task
 from imports.review import batches, refreshing
 from imports.review.approving import approve, approve_all
 from imports.review.deciding import distinguish, reject
@@ -22,7 +22,7 @@ from imports.stages.intake import accept
 from imports.stages.soundness import faults
 from imports.work import jobs, queue
 from tests.support.review import as_shown, fresh, lyric, picture, take_back
-from tests.support.rows import make_worker, run_pipeline, song, stage
+from tests.support.rows import make_worker, oldest_job, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
 ROWS = ImportedKrithi.objects
@@ -33,7 +33,7 @@ def manifest(*titles, run=True):
     content = f"Krithi,Raga,Hyperlink\n{lines}No link,,\n".encode()
     batch = accept(name="songs.csv", content=content, user=None, composer="Tyagaraja", fetch=False)
     if run:
-        run_pipeline("chores", "check")
+        run_pipeline("jobs", "check")
     return batch
 
 
@@ -49,18 +49,18 @@ def status(batch):
 
 
 @pytest.mark.parametrize("stop", [batches.pause, batches.cancel])
-@pytest.mark.parametrize("lanes", [[], ["chores"]], ids=["reading the file", "resolving"])
+@pytest.mark.parametrize("lanes", [[], ["jobs"]], ids=["reading the file", "resolving"])
 def test_a_stopped_batch_does_nothing_until_it_is_resumed(stop, lanes):
     batch = manifest("Endaro", "Nagumomu", run=False)
     for lane in lanes:
         run_pipeline(lane)
     stop(batch_id=batch.pk)
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     assert status(batch) in ("paused", "cancelled")
     assert not ROWS.filter(awaiting="").exists()
     assert "resume" in batches.controls(batch)
     batches.resume(batch_id=batch.pk)
-    run_pipeline("chores", "check")
+    run_pipeline("jobs", "check")
     assert (status(batch), progress(batch).outcomes["Ready"]) == ("finished", 2)
     assert batches.controls(batch) == {"approve", "reject", "delete", "report"}
     with pytest.raises(Refusal, match="finished"):
@@ -78,13 +78,13 @@ def test_a_change_of_names_does_not_restart_a_cancelled_import_nor_is_it_missed(
     monkeypatch.setattr(rechecking, "AT_ONCE", 0)
     [row] = stage(song("Endaro", "Qwertini"), run=False)
     Batch.objects.update(auto_approve=True)
-    checking.work(make_worker())
+    checking.resolve(make_worker())
     batches.cancel(batch_id=row.batch_id)
     teach(lessons=[Lesson("raga", "Qwertini", new_name="Kvertini")], user=None)
-    run_pipeline("check", "chores")
+    run_pipeline("check", "jobs")
     assert (status(row.batch), Krithi.objects.count()) == ("cancelled", 0)
     batches.resume(batch_id=row.batch_id)
-    run_pipeline("check", "chores")
+    run_pipeline("check", "jobs")
     assert as_shown(row.pk)["ragas"] == ["Kvertini"]
 
 
@@ -118,13 +118,13 @@ def test_time_remaining_follows_the_pace_and_ignores_a_pause(monkeypatch):
     stage(*(song(f"Song {number}") for number in range(4)), run=False)
     monkeypatch.setattr(checking, "CHUNK", 1)
     assert progress(Batch.objects.get()).seconds_left is None
-    checking.work(make_worker())
+    checking.resolve(make_worker())
     Batch.objects.update(timed_from=F("timed_from") - timedelta(seconds=100))
     batch = Batch.objects.get()
     assert 300 <= progress(batch).seconds_left < 360
     batches.pause(batch_id=batch.pk)
     batches.resume(batch_id=batch.pk)
-    checking.work(make_worker())
+    checking.resolve(make_worker())
     assert progress(Batch.objects.get()).seconds_left < 60
 
 
@@ -223,7 +223,7 @@ def test_an_interrupted_approval_or_undo_is_carried_on_by_the_next_command(monke
     monkeypatch.setattr(bulk, "CHUNK", 1)
     approval = jobs.step(approve_all(rows=ROWS.all(), user=None).pk)
     command("approve")
-    assert (jobs.oldest_running(), Krithi.objects.count()) == (None, 3)
+    assert (oldest_job(), Krithi.objects.count()) == (None, 3)
     jobs.step(undo(action_id=approval.action_id, user=None).pk)
     assert "3 undone" in command("undo", approval.action_id)
     with pytest.raises(CommandError, match="no such action"):

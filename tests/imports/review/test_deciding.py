@@ -163,9 +163,9 @@ def test_auto_approval_passes_no_blocker_and_no_curators_doubt():
     ready, _, put_off = stage(*songs, run=False)
     Batch.objects.update(auto_approve=True)
     postpone(row_id=put_off.pk, user=None)
-    run_pipeline("check", "chores")
+    run_pipeline("check", "jobs")
     assert list(Krithi.objects.values_list("pk", flat=True)) == [ready.pk]
     take_back(Action.objects.get(verb="approve"))
     queue.enqueue(batch=ready.batch, stage="resolve", row_ids=[ready.pk])
-    run_pipeline("check", "chores")
+    run_pipeline("check", "jobs")
     assert (Krithi.objects.count(), faults()) == (0, [])

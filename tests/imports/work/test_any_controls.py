@@ -10,15 +10,16 @@ from hypothesis import strategies as st
 
 from catalog.errors import Refusal
 from catalog.history.undoing import undo
-from catalog.models import Action, Krithi
+from catalog.models import Action, Job, Krithi
 from catalog.storage import bulk
 from imports.fetching import services
-from imports.models import Batch, ImportedKrithi, Job, Task
+from imports.models import Batch, ImportedKrithi, Task
 from imports.review import approving, batches, deciding
 from imports.review.deleting import delete_batch
-from imports.stages import checking, chores, intake, rechecking
+from imports.stages import intake, rechecking
+from imports.stages.pipeline import PIPELINE
 from imports.stages.soundness import faults
-from imports.work import queue
+from imports.work import leases, queue
 from tests.support.review import pick
 from tests.support.rows import make_worker
 
@@ -49,12 +50,12 @@ def fetch(number, worker):
 
 def crash(number, worker):
     queue.claim(worker=(doomed := make_worker()), stage=pick(["scrape", "resolve", "duplicates"], number), most=2)
-    queue.release(doomed, crashed=True)
+    leases.release(doomed, crashed=True)
 
 
-WORK = [fetch, lambda n, worker: checking.work(worker), lambda n, worker: chores.work(worker)]
+WORK = [fetch, *(lambda n, worker, step=step: step.run(worker) for step in PIPELINE if step.lane != "fetch")]
 STEPS = [
-    *WORK * 3,
+    *WORK * 2,
     upload,
     upload,
     crash,

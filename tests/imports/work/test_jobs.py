@@ -1,20 +1,16 @@
-from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 from django.db import OperationalError, connection
-from django.utils import timezone
 
 from catalog.errors import Refusal
-from catalog.models import Krithi
+from catalog.models import Job, Krithi
 from catalog.storage import bulk
-from imports.models import Job, Worker
 from imports.review.batches import resume
 from imports.stages import intake
-from imports.work import jobs, queue
-from imports.work.drain import drain
+from imports.work import jobs, leases
 from tests.support.review import announcements
-from tests.support.rows import run_pipeline
+from tests.support.rows import make_worker, oldest_job, run_pipeline
 
 pytestmark = pytest.mark.django_db
 
@@ -43,7 +39,7 @@ def test_workers_carry_on_a_long_job_and_it_signals_once(start, django_capture_o
     with announcements() as heard, django_capture_on_commit_callbacks(execute=True):
         job = jobs.step(start(5, most=9).pk)
         assert (job.status, job.done) == ("running", 2)
-        run_pipeline("chores")
+        run_pipeline("jobs")
     job.refresh_from_db()
     assert (job.status, job.outcomes, Krithi.objects.count()) == ("finished", {"added": 5}, 5)
     assert heard == [job.action]
@@ -58,13 +54,10 @@ def test_a_failing_chunk_is_rolled_back_and_the_job_says_why(start):
     assert (job.status, job.done, job.error, Krithi.objects.count()) == ("failed", 2, "That is too many.", 2)
 
 
-def chores_worker(pid=1):
-    return Worker.objects.create(lane="chores", cluster=uuid4(), machine="test", pid=pid, seen_at=timezone.now()).pk
-
-
 def crash(times):
     for _ in range(times):
-        queue.release(chores_worker(), crashed=True)
+        leases.take(Job.objects.all(), worker := make_worker())
+        leases.release(worker, crashed=True)
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_and_announces_what_it_did(start, django_capture_on_commit_callbacks):
@@ -75,16 +68,17 @@ def test_a_job_that_keeps_killing_its_worker_fails_and_announces_what_it_did(sta
     assert Job.objects.get(pk=job.pk).status == "running"
     with announcements() as heard, django_capture_on_commit_callbacks(execute=True):
         crash(1)
+        jobs.work(make_worker())
     job.refresh_from_db()
     assert (job.status, job.done, job.error) == ("failed", 2, "It stopped or froze the worker 3 times.")
-    assert (heard, jobs.oldest_running()) == ([job.action], waiting)
+    assert (heard, oldest_job()) == ([job.action], waiting)
 
 
 def test_workers_that_fall_together_count_as_one_crash(start):
-    job, workers = start(5, most=99), [chores_worker() for _ in range(4)]
-    Worker.objects.update(seen_at=timezone.now() - timedelta(seconds=30))
+    job, workers = start(5, most=99), [make_worker() for _ in range(4)]
+    assert [leases.take(Job.objects.all(), worker) for worker in workers] == [job, None, None, None]
     for worker in workers:
-        queue.release(worker, crashed=True)
+        leases.release(worker, crashed=True)
     assert jobs.finish_job(Job.objects.get(pk=job.pk)).status == "finished"
 
 
@@ -96,12 +90,12 @@ def test_a_manifest_that_cannot_be_staged_is_paused_and_holds_up_no_other(monkey
     with monkeypatch.context() as patch:
         patch.setattr(intake, "stage_part", None)
         for _ in range(3):
-            drain(chores_worker(pid=None), "chores")
-    run_pipeline("chores")
+            intake.work(make_worker())
+    run_pipeline("jobs")
     assert (bad.rows.count(), good.rows.count()) == (0, 1)
-    assert "Paused: reading the file" in bad.events.get(is_problem=True).message
+    assert "Paused: the file could not be read. An unexpected error" in bad.events.get(is_problem=True).message
     resume(batch_id=bad.pk)
-    run_pipeline("chores")
+    run_pipeline("jobs")
     assert bad.rows.count() == 1
 
 
@@ -119,7 +113,7 @@ def test_a_statement_past_a_limit_fails_its_job_but_an_outage_does_not():
         jobs.start_job(handler=handler, ids=[uuid4()], user=None, verb="try", summary="Tried", in_background=True)
         for handler in (ask_too_much, find_no_database)
     )
-    assert jobs.step(hopeless.pk).status == "failed"
+    assert jobs.finish_job(hopeless).status == "failed"
     with pytest.raises(OperationalError):
         jobs.step(unlucky.pk)
-    assert jobs.oldest_running() == unlucky
+    assert oldest_job() == unlucky

@@ -1,4 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
 import pytest
+from django.db import connection
 
 from catalog.models import Action
 from catalog.storage.transactions import write_transaction
@@ -6,7 +11,7 @@ from imports.models import ImportedKrithi, Task, Worker
 from imports.models.rows import READY
 from imports.review.blockers import blockers
 from imports.stages import checking
-from imports.work import chunk_sizes, counters, queue
+from imports.work import chunk_sizes, counters, leases, queue
 from tests.support.rows import make_batch, make_worker, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
@@ -37,7 +42,7 @@ def test_rows_pass_every_stage_and_each_stage_finishes_once():
     assert finished == ["intake", "resolve", "duplicates"]
     assert_counters_true(batch)
     assert (batch.status, batch.stage) == ("finished", "")
-    assert batch.counters == {"resolve": {"succeeded": 3}, "duplicates": {"succeeded": 3}}
+    assert batch.counters == {"resolve": {"finished": 3}, "duplicates": {"finished": 3}}
     assert ImportedKrithi.objects.filter(READY).count() == 3
 
 
@@ -46,8 +51,8 @@ def test_chunks_are_small_while_a_curator_is_at_work(monkeypatch, admin_user, by
     monkeypatch.setattr(chunk_sizes, "BESIDE_A_CURATOR", 1)
     staged()
     Action.objects.create(user=admin_user if by_curator else None, reversible=True)
-    checking.work(make_worker())
-    assert Task.objects.filter(status="succeeded").count() == resolved
+    checking.resolve(make_worker())
+    assert Task.objects.filter(status="finished").count() == resolved
 
 
 def test_a_task_backs_off_and_fails_on_its_third_attempt_but_its_row_goes_on():
@@ -70,7 +75,7 @@ def test_a_worker_that_lost_its_lease_can_neither_write_nor_claim():
     staged()
     lost = make_worker()
     tasks = queue.claim(worker=lost, stage="resolve", most=9)
-    queue.release(lost, crashed=False)
+    leases.release(lost, crashed=False)
     queue.claim(worker=make_worker(), stage="resolve", most=1)
     with write_transaction():
         assert queue.still_held(tasks) == []
@@ -84,30 +89,29 @@ def test_only_the_task_that_crashes_alone_is_charged():
     while tasks := queue.claim(worker=(worker := make_worker()), stage="scrape", most=9):
         sizes.append(len(tasks))
         if rows[1].pk in {task.row_id for task in tasks}:
-            queue.release(worker, crashed=True)
+            leases.release(worker, crashed=True)
         else:
             queue.settle(dict.fromkeys(tasks, queue.SUCCEEDED))
-    assert sizes == [3, 1, 1, 1, 1, 1]
+    assert sizes == [3, 2, 1, 1, 1, 1, 1]
     scrapes = [row.tasks.get(stage="scrape") for row in rows]
-    assert [(task.status, task.crashes) for task in scrapes] == [("succeeded", 0), ("failed", 3), ("succeeded", 0)]
+    assert [(task.status, task.crashes) for task in scrapes] == [("finished", 0), ("failed", 3), ("finished", 0)]
     assert "stopped or froze" in ImportedKrithi.objects.get(pk=rows[1].pk).scrape_error
     assert_counters_true(batch)
 
 
-def test_a_chunk_that_fails_is_retried_row_by_row(monkeypatch):
+def test_a_chunk_that_fails_is_halved_until_one_row_is_to_blame(monkeypatch):
     rows, batch = staged()
-    real = checking.PLANS["resolve"]
+    real = checking.resolving.plan
 
-    def fussy(ids):
+    def fussy(ids, **also):
         if rows[0].pk in ids:
             raise ValueError("cannot read this one")
-        return real(ids)
+        return real(ids, **also)
 
-    monkeypatch.setitem(checking.PLANS, "resolve", fussy)
-    monkeypatch.setattr(queue, "BACKOFF_SECONDS", (-1, -1))
+    monkeypatch.setattr(checking.resolving, "plan", fussy)
     run_pipeline("check")
     assert set(ImportedKrithi.objects.filter(READY)) == set(rows[1:])
-    assert "cannot read this one" in rows[0].tasks.get(status="failed", attempts=3).error
+    assert "cannot read this one" in rows[0].tasks.get(status="failed", crashes=3).error
     assert_counters_true(batch)
 
 
@@ -129,6 +133,66 @@ def test_tasks_of_a_worker_without_a_record_are_freed():
     for worker in (gone, living):
         queue.claim(worker=worker, stage="resolve", most=1)
     Worker.objects.filter(pk=gone).delete()
-    queue.release_orphans()
+    leases.release_orphans()
     assert list(Task.objects.filter(status="running").values_list("worker", flat=True)) == [living]
     assert_counters_true(batch)
+
+
+def test_a_crash_only_halves_the_chunk_that_it_interrupted():
+    stage(*(song(f"song {number}") for number in range(20)), run=False)
+    queue.claim(worker=(lost := make_worker()), stage="resolve", most=8)
+    leases.release(lost, crashed=True)
+    worker, sizes = make_worker(), []
+    while tasks := queue.claim(worker=worker, stage="resolve", most=8):
+        queue.settle(dict.fromkeys(tasks, queue.SUCCEEDED))
+        sizes.append(len(tasks))
+    assert sizes == [8, 4, 4, 4]
+
+
+def test_a_task_that_must_run_alone_waits_for_an_empty_worker_and_keeps_it_so():
+    rows, _ = staged()
+    Task.objects.filter(row=rows[0]).update(chunk_limit=1)
+    claim = partial(queue.claim, worker=make_worker(), stage="resolve", most=1)
+    other = claim(row=rows[1])
+    assert claim(row=rows[0]) == []
+    queue.settle(dict.fromkeys(other, queue.SUCCEEDED))
+    assert (len(claim(row=rows[0])), claim(row=rows[2])) == (1, [])
+
+
+def test_other_workers_do_not_outdate_a_plan(monkeypatch):
+    staged()
+    real, planned = checking.resolving.plan, []
+
+    def plan(ids, **also):
+        planned.extend(ids)
+        if len(planned) == 1:
+            checking.resolve(make_worker())
+            queue.claim(worker=make_worker(), stage="duplicates", most=9)
+            leases.release(make_worker(), crashed=True)
+        return real(ids, **also)
+
+    monkeypatch.setattr(checking, "CHUNK", 1)
+    monkeypatch.setattr(checking.resolving, "plan", plan)
+    checking.resolve(make_worker())
+    assert len(planned) == len(set(planned)) == 2
+
+
+def test_only_one_worker_at_a_time_looks_for_duplicates():
+    staged("duplicates")
+    queue.claim(worker=make_worker(), stage="duplicates", most=1)
+    assert not checking.find_duplicates(make_worker())
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
+    staged()
+    first, second = make_worker(), make_worker()
+
+    def claim_the_rest():
+        with closing(connection):
+            return queue.claim(worker=second, stage="resolve", most=9)
+
+    with ThreadPoolExecutor() as pool, write_transaction():
+        queue.claim(worker=first, stage="resolve", most=1)
+        assert len(pool.submit(claim_the_rest).result(20)) == 2

@@ -1,4 +1,4 @@
-"""The one function that django-q2 runs: it works through a lane of our tasks until none is left."""
+"""The one function that django-q2 runs for us: it works through a lane's steps until they have nothing left."""
 
 import faulthandler
 import logging
@@ -12,49 +12,29 @@ from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.db.models import Value
 from django.db.models.functions import Now
-from django.utils.module_loading import import_string
 
 from catalog.errors import describe_database_error
 from catalog.storage.outages import is_outage
-from imports.models import Batch, Job, PostImport, Stage, Worker
-from imports.work import queue
+from imports.models import Worker
+from imports.work import leases, queue
+from imports.work.steps import Step, lanes_with_work
 
-# Each takes the worker's id, does one short round of work, and says whether there was any.
-LANES = {
-    "fetch": "imports.stages.fetch.lane.work",
-    "check": "imports.stages.checking.work",
-    "chores": "imports.stages.chores.work",
-}
-LANE_OF_STAGE: dict[str, str] = {
-    Stage.INTAKE: "chores",
-    Stage.SCRAPE: "fetch",
-    Stage.RESOLVE: "check",
-    Stage.DUPLICATES: "check",
-}
 HEARTBEAT_SECONDS = 5
 FROZEN_SECONDS = 120
-SHIFT_SECONDS = 1500  # under django-q2's timeout, by more than a frozen round
+LONGEST_RUN_SECONDS = 1500  # under django-q2's timeout, by more than a frozen round
 IDLE_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 
 
-def lanes_with_work() -> set[str]:
-    stages = Batch.objects.filter(status=Batch.Status.RUNNING).values_list("stage")
-    jobs = Job.objects.filter(status=Job.Status.RUNNING).values_list("status")
-    feeds = PostImport.objects.filter(status=PostImport.Status.RUNNING).values_list(Value(Stage.SCRAPE.value))
-    return {LANE_OF_STAGE.get(stage, "chores") for (stage,) in stages.union(jobs, feeds)}
-
-
-def drain(worker: UUID, lane: str) -> None:
+def run_lane(worker: UUID, steps: list[Step]) -> None:
     try:
         # A second delivery of the same django-q2 task finds the row taken or gone.
         if Worker.objects.filter(pk=worker, pid=None).update(pid=os.getpid(), seen_at=Now()):
             with _heartbeat(worker) as leased:
-                _work_a_shift(worker, lane, leased)
-            queue.release(worker, crashed=False)
+                _run_rounds(worker, steps, leased)
+            leases.release(worker, crashed=False)
     except queue.LeaseLost:
         pass
     except Exception as error:
@@ -65,18 +45,18 @@ def drain(worker: UUID, lane: str) -> None:
         if not is_outage(error):
             logger.exception("A worker met an unexpected error")
         with suppress(DatabaseError):
-            queue.release(worker, crashed=not is_outage(error))
+            leases.release(worker, crashed=not is_outage(error))
 
 
-def _work_a_shift(worker: UUID, lane: str, leased: threading.Event) -> None:
-    work = import_string(LANES[lane])
-    ends = time.monotonic() + SHIFT_SECONDS
+def _run_rounds(worker: UUID, steps: list[Step], leased: threading.Event) -> None:
+    ends = time.monotonic() + LONGEST_RUN_SECONDS
+    rounds = {step.function: step.run for step in steps}.values()
     try:
         while leased.is_set() and time.monotonic() < ends:
             # This watchdog needs no interpreter lock, so it also ends a freeze inside a C library.
             faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True, file=sys.__stderr__ or 2)
-            if not work(worker):
-                if lane not in lanes_with_work():
+            if not sum(run(worker) for run in rounds):
+                if not lanes_with_work(steps):
                     return
                 time.sleep(IDLE_SECONDS)
     finally:

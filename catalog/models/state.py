@@ -3,8 +3,8 @@ from uuid import uuid4
 from django.db import models
 
 
-class Gate(models.Model):
-    """The one row that every writer locks first. With one lock there is no order to get wrong."""
+class CatalogState(models.Model):
+    """A single row. Locking it is the write lock, and its versions tell a process that what it read is out of date."""
 
     ONLY = 1
 
@@ -13,4 +13,5 @@ class Gate(models.Model):
     seeded_for = models.TextField(blank=True)
 
     class Meta:
+        db_table = "catalog_gate"  # set-up reads it before migrating, so its name is the same in every release
         default_permissions = ()

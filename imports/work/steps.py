@@ -1,0 +1,31 @@
+"""What workers need to know of a pipeline."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Value
+from django.utils.module_loading import import_string
+
+from catalog.models import Work
+
+
+class Step(NamedTuple):
+    lane: str  # the steps of a lane share one worker in each cluster
+    function: str  # a dotted path, so that only its worker loads it
+    model: type[Work]  # there is work while one of these is running,
+    stage: str = ""  # at this stage
+
+    def run(self, worker: UUID) -> bool:
+        """Does one short round of work, and says whether there was any."""
+        return import_string(self.function)(worker)
+
+
+def lanes_with_work(steps: Iterable[Step]) -> set[str]:
+    first, *others = (
+        step.model._default_manager.filter(status=Work.Status.RUNNING, **{"stage": step.stage} if step.stage else {})
+        .order_by()
+        .values_list(Value(step.lane), flat=True)
+        for step in steps
+    )
+    return set(first.union(*others))
