@@ -2,16 +2,19 @@
 
 import io
 import os
+import sqlite3
 import sys
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import Error as DatabaseError
+from django.db import connection
 
 from catalog.errors import Refusal, describe_database_error
 from catalog.text import printable
 
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 WITHOUT_SET_UP = {
     "backup",
     "restore",
@@ -56,6 +59,11 @@ def _start_django() -> None:
         django.setup()
     except (ImproperlyConfigured, ValueError) as error:
         raise Refusal(f"A setting is wrong: {error}") from error
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Refusal(
+            f"Grantha needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Install a newer Python, or set DATABASE_URL to use PostgreSQL."
+        )
 
 
 def _overview() -> str:

@@ -19,6 +19,7 @@ from catalog.search import matching
 from catalog.storage.snapshot import snapshot
 from grantha.backups import restoring
 from grantha.backups.saving import save
+from imports.exporting.files import replacing
 from imports.models import Batch, Source, StoredPage, Task, Worker
 from imports.review.approving import approve
 from imports.stages.soundness import faults
@@ -144,3 +145,15 @@ def test_a_backup_exports_the_same_on_the_other_database(tmp_path):
                 assert restored.execute("SELECT count(*) FROM axes_accesslog").fetchall() == [(0,)]
         if os.environ.get("DATABASE_URL"):
             assert "Batch 2" in moved.run("import_manifest", manifest, "--anew")
+
+
+@pytest.mark.django_db
+def test_the_draft_of_a_killed_backup_is_removed_and_a_live_one_is_not(tmp_path):
+    abandoned, unrelated = tmp_path / f".grantha-{'a' * 32}", tmp_path / ".grantha-notes"
+    abandoned.write_bytes(b"half")
+    unrelated.write_bytes(b"mine")
+    with replacing(tmp_path / "live.gz") as live:
+        live.write(b"under way")
+        live.flush()
+        call_command("backup", tmp_path / "new.gz", stdout=io.StringIO())
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".grantha-notes", "live.gz", "new.gz"]

@@ -1,4 +1,6 @@
+import os
 import subprocess
+import sys
 
 import pytest
 
@@ -31,3 +33,11 @@ def test_two_first_runs_at_once_both_succeed(installation):
     answers = [run.communicate("kalyANi\n\n")[0].splitlines() for run in runs]
     blank = '{"input": "", "match": null, "suggestions": []}'
     assert answers == [['{"input": "kalyANi", "match": "Kalyani", "suggestions": []}', blank]] * 2
+
+
+def test_an_old_sqlite_is_named(tmp_path):
+    older = "import sqlite3; sqlite3.sqlite_version_info, sqlite3.sqlite_version = (3, 34, 1), '3.34.1'"
+    command = [sys.executable, "-c", f"{older}; from grantha.console import main; main()", "approve"]
+    environment = os.environ | {"GRANTHA_HOME": str(tmp_path), "DATABASE_URL": ""}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.stderr.startswith("Grantha needs SQLite 3.35 or later, and this Python has 3.34.1.")
