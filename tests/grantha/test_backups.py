@@ -20,7 +20,7 @@ from catalog.storage.snapshot import snapshot
 from grantha.backups import restoring
 from grantha.backups.saving import save
 from imports.exporting.files import replacing
-from imports.models import Batch, Source, StoredPage, Task, Worker
+from imports.models import Source, StoredPage, Task, Worker
 from imports.review.approving import approve
 from imports.stages.soundness import faults
 from imports.work import queue
@@ -30,7 +30,7 @@ from tests.support.rows import make_batch, make_worker, song, stage
 from tests.support.site import Site, write_manifest
 
 MOMENT = datetime(2024, 2, 29, 1, 2, 3, 456789, UTC)
-CHANGED_BY_RESTORING = ("catalog.gate", "imports.worker", "imports.task", "imports.batch")
+CHANGED_BY_RESTORING = ("catalog.catalogstate", "imports.worker", "imports.task")
 
 
 def backup():
@@ -107,9 +107,9 @@ def test_a_snapshot_sees_one_moment_and_holds_no_writer_up(django_db_setup, djan
                 writer = threading.Thread(target=write)
                 writer.start()
                 writer.join()
-                assert not Batch.objects.filter(name="Meanwhile").exists()
+                assert not Group.objects.filter(name="Meanwhile").exists()
         finally:
-            assert Batch.objects.filter(name="Meanwhile").delete()[0] == 1
+            assert Group.objects.filter(name="Meanwhile").delete()[0] == 1
 
 
 def test_a_backup_exports_the_same_on_the_other_database(tmp_path):
