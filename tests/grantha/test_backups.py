@@ -26,7 +26,7 @@ from imports.stages.soundness import faults
 from imports.work import queue
 from tests.support.installation import Installation
 from tests.support.manifests import as_csv, imported, link
-from tests.support.rows import make_batch, make_worker, song, stage
+from tests.support.rows import make_worker, song, stage
 from tests.support.site import Site, write_manifest
 
 MOMENT = datetime(2024, 2, 29, 1, 2, 3, 456789, UTC)
@@ -97,7 +97,7 @@ def test_a_missing_backup_is_named(tmp_path):
 
 def test_a_snapshot_sees_one_moment_and_holds_no_writer_up(django_db_setup, django_db_blocker):
     def write():
-        make_batch("Meanwhile")
+        Group.objects.create(name="Meanwhile")
         connection.close()
 
     with django_db_blocker.unblock():
