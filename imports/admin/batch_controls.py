@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
 from catalog.admin.base import ListAdmin, View
@@ -44,7 +43,10 @@ class BatchControls(ListAdmin):
 
         @wraps(view)
         def with_batch(request: HttpRequest, id: int, **rest: Any) -> HttpResponseBase:
-            batch = get_object_or_404(Batch, pk=id)
+            batch = Batch.objects.filter(pk=id).first()
+            if batch is None:
+                messages.error(request, "That batch has been deleted, so nothing was done.")
+                return HttpResponseRedirect(self.url("changelist"))
             return view(request, batch, **rest) or HttpResponseRedirect(self.url("change", id))
 
         return with_batch

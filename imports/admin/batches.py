@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
@@ -18,7 +18,8 @@ from imports.admin.standing import STANDINGS, badge
 from imports.admin.upload import ManifestUploadMixin
 from imports.models import Batch, ManifestLine
 from imports.review import batches
-from imports.review.progress import progress
+from imports.review.progress import progress, state_of, with_states
+from imports.work import queue
 
 LATEST_EVENTS = 30
 
@@ -37,12 +38,15 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
     change_list_template = "admin/imports/batches.html"
     when_empty = "No manifest has been uploaded yet."
     search_help_text = "The name of a manifest"
-    list_display = ["manifest", "standing", "line_total", "uploaded", "by"]
+    list_display = ["manifest", "state", "line_total", "uploaded", "by"]
     list_select_related = ["created_by"]
     list_filter = [StatusFilter]
     search_fields = ["name"]
     ordering = ["-id"]
     sortable_by = []
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
+        return with_states(super().get_queryset(request))
 
     def pages(self) -> list[URLPattern]:
         return [
@@ -56,7 +60,7 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
         return batch.name
 
     @admin.display(description="Status")
-    def standing(self, batch: Batch) -> str:
+    def state(self, batch: Batch) -> str:
         return batch_activity(batch)
 
     @admin.display(description="Lines")
@@ -73,15 +77,17 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
         return batch.created_by
 
     def show(self, request: HttpRequest, id: int) -> HttpResponse:
-        batch = get_object_or_404(Batch.objects.select_related("created_by"), pk=id)
+        batch = get_object_or_404(self.get_queryset(request).select_related("created_by"), pk=id)
         state, jobs = progress(batch), list(batch.jobs.filter(status=Job.Status.RUNNING).select_related("action"))
+        waits_for = Batch.objects.filter(pk=vars(batch)["waits_for"]).first()
         return self.render(
             request,
             "admin/imports/batch.html",
             title=batch.name,
             batch=batch,
-            status=badge(batch.get_status_display()),
-            is_live=batch.status == Batch.Status.RUNNING or bool(jobs),
+            state=state_of(batch),
+            waits_for=waits_for,
+            is_live=bool(jobs) or _is_at_work(batch) or (waits_for and _is_at_work(waits_for)),
             progress=state,
             time_left=time_left(state.seconds_left),
             chart=outcome_chart(state.outcomes),
@@ -108,3 +114,8 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
             outcome=outcome,
             outcomes=[("", "All"), *ManifestLine.Outcome.choices],
         )
+
+
+def _is_at_work(batch: Batch) -> bool:
+    """A pause lets the tasks that have started finish."""
+    return batch.status == Batch.Status.RUNNING or queue.running().filter(batch=batch).exists()

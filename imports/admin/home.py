@@ -16,6 +16,7 @@ from imports.admin.standing import MAY_VIEW, PENDING, STANDINGS
 from imports.models import Batch, ImportedKrithi
 from imports.models.rows import SET_ASIDE
 from imports.review.names import unknown_spellings
+from imports.review.progress import with_states
 
 MOST_LISTED = 6
 MOST_NAMES = 200
@@ -33,7 +34,11 @@ class Tile(NamedTuple):
 def home_context(request: HttpRequest) -> dict[str, Any]:
     may = request.user.has_perm
     rows = _row_counts() if may(MAY_VIEW) else {}
-    batches = list(Batch.objects.order_by("-id")[:MOST_LISTED]) if may("imports.view_batch") else []
+    batches = (
+        list(with_states(Batch.objects.filter(deleted_at=None)).order_by("-id")[:MOST_LISTED])
+        if may("imports.view_batch")
+        else []
+    )
     running = Job.objects.filter(status=Job.Status.RUNNING).select_related("action")
     jobs = list(running[:MOST_LISTED]) if may("catalog.view_job") else []
     actions = Action.objects.filter(reversible=True).select_related("user").order_by("-id")

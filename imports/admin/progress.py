@@ -6,8 +6,9 @@ from typing import NamedTuple
 from django.utils.html import format_html
 
 from catalog.admin.reporting import counted
-from imports.admin.standing import STANDINGS, badge
+from imports.admin.standing import STANDINGS
 from imports.models import Batch
+from imports.review.progress import state_of
 
 
 class Slice(NamedTuple):
@@ -31,5 +32,6 @@ def time_left(seconds: float | None) -> str:
 
 
 def batch_activity(batch: Batch) -> str:
-    doing = batch.get_stage_display() if batch.status == Batch.Status.RUNNING else ""
-    return format_html("{} {}", badge(batch.get_status_display()), doing)
+    """For a batch from `with_states`."""
+    state = state_of(batch)
+    return format_html('<span class="badge {}">{}</span> {}', state.tone, state.label, state.detail)

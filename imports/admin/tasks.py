@@ -6,6 +6,7 @@ from datetime import datetime
 from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import truncatechars
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
@@ -17,6 +18,8 @@ from imports.admin.standing import badge
 from imports.models import Batch, Task
 from imports.review import batches
 from imports.work.counters import STAGES
+
+LONGEST_NAME = 40
 
 
 def _having(*statuses: str) -> Q:
@@ -40,7 +43,7 @@ class ResultFilter(ChoiceFilter):
 class TaskAdmin(ListAdmin):
     introduction = "Each row is fetched, has its names resolved and is checked for duplicates: three tasks."
     when_empty = "Nothing has gone wrong."
-    list_display = ["song", "stage", "result", "attempts", "what_went_wrong", "batch"]
+    list_display = ["row_and_batch", "result", "what_went_wrong"]
     list_display_links = None
     list_select_related = ["row", "batch"]
     list_filter = [ResultFilter, CauseFilter, "stage", BatchFilter]
@@ -49,14 +52,15 @@ class TaskAdmin(ListAdmin):
     actions = ["retry"]
 
     @admin.display(description="Row")
-    def song(self, task: Task) -> str:
-        return format_html(
-            '<a href="{}">{}</a>', reverse("admin:imports_importedkrithi_change", args=[task.row_id]), task.row
-        )
+    def row_and_batch(self, task: Task) -> str:
+        address = reverse("admin:imports_importedkrithi_change", args=[task.row_id])
+        names = truncatechars(task.row, LONGEST_NAME), truncatechars(task.batch, LONGEST_NAME)
+        return format_html('<a href="{}">{}</a><br><span class="quiet">{}</span>', address, *names)
 
     @admin.display
     def result(self, task: Task) -> str:
-        return badge(task.get_status_display())
+        detail = task.get_stage_display() + (f", {counted(task.attempts, 'attempt')}" if task.attempts > 1 else "")
+        return format_html('{}<br><span class="quiet">{}</span>', badge(task.get_status_display()), detail)
 
     @admin.display
     def what_went_wrong(self, task: Task) -> str:

@@ -29,8 +29,9 @@ def controls(batch: Batch) -> set[str]:
         "approve": pending.filter(READY).exists(),
         "merge-strong": pending.filter(duplicate=ImportedKrithi.Duplicate.STRONG).exists(),
         "reject": pending.exists(),
+        "delete": not batch.deleted_at or listed_rows(batch).filter(krithi=None).exists(),
     }
-    return {"delete", "report", *(control for control, does in applies.items() if does)}
+    return {"report", *(control for control, does in applies.items() if does)}
 
 
 def listed_rows(batch: Batch) -> QuerySet[ImportedKrithi]:
@@ -61,7 +62,7 @@ def pause(*, batch_id: int, user: Any = None) -> None:
 
 def cancel(*, batch_id: int, user: Any = None) -> None:
     """Rows that had not passed every stage stay blocked until it is resumed."""
-    with write_transaction() as lock:
+    with write_transaction():
         batch = find_batch(batch_id)
         if batch.status == Status.FINISHED:
             raise Refusal(f"{batch} is finished, so there is nothing to cancel.")
@@ -70,7 +71,7 @@ def cancel(*, batch_id: int, user: Any = None) -> None:
             unfinished.update(status="cancelled", worker=None, not_before=None)
             batch.counters = counters.count_tasks(batch)
             _set_status(batch, Status.CANCELLED, "Cancelled", user)
-            counters.advance(batch, lock.now)
+            counters.advance(batch)
 
 
 def resume(*, batch_id: int, user: Any = None) -> None:
@@ -103,7 +104,7 @@ def retry_failed(*, batch_id: int, user: Any = None, task_ids: Collection[int] |
 def find_batch(batch_id: int) -> Batch:
     if batch := Batch.objects.filter(pk=batch_id).first():
         return batch
-    raise Refusal(f"There is no batch {batch_id}.")
+    raise Refusal(f"There is no batch {batch_id}. It may have been deleted.")
 
 
 def restart_at(stage: str) -> Stage:

@@ -17,7 +17,7 @@ from catalog.models import Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports import duplicates
-from imports.models import Batch, Distinction, ImportedKrithi, ManifestLine, RowLyric, Stage, StoredPage, Task
+from imports.models import Batch, Distinction, ImportedKrithi, ManifestLine, RowLyric, SongList, Stage, StoredPage, Task
 from imports.review.batches import cancel, find_batch, restart_at
 from imports.review.deciding import distinction
 from imports.work import counters, queue
@@ -42,7 +42,8 @@ def delete_batch(*, batch_id: int, user: Any) -> Job:
         batch = find_batch(batch_id)
         batch.parts.all().delete()
         # The same file can then be imported anew.
-        Batch.objects.filter(pk=batch_id).update(digest="", line_count=batch.lines_read, auto_approve=False)
+        ending = {"digest": "", "line_count": batch.lines_read, "auto_approve": False, "deleted_at": lock.now}
+        Batch.objects.filter(pk=batch_id).update(**ending)
         if batch.stage == Stage.INTAKE:
             batch.stage, batch.finished_at = "", lock.now
             batch.save(update_fields=["stage", "finished_at"])
@@ -75,6 +76,7 @@ def delete_rows(ids: Collection[UUID], *, journal: Journal, batch_id: int, last:
         batch.ledger = dict(Counter(batch.ledger) - Counter(line.outcome for line in leaving))
         batch.save(update_fields=["ledger"])
     _hand_over(heirs, batch_id)
+    _stop_importing(krithis.keys() - doomed, batch_id)
     _remove(doomed)
     if UUID(last) in ids:
         _finish(batch_id)
@@ -97,6 +99,14 @@ def _hand_over(heirs: dict[UUID, int], batch_id: int) -> None:
         queue.enqueue(batch=heir, stage=stage, row_ids=ids)
 
 
+def _stop_importing(kept: set[UUID], batch_id: int) -> None:
+    """A deleted batch has nothing to resume or retry."""
+    tasks = [task for task in Task.objects.filter(row__in=kept) if task.batch_id == batch_id]
+    _drop(tasks)
+    stopped = [task.row_id for task in tasks if task.status != Task.Status.FINISHED]
+    ImportedKrithi.objects.filter(pk__in=stopped).exclude(tasks__status__in=Task.OPEN).update(awaiting="")
+
+
 def _remove(ids: set[UUID]) -> None:
     _drop(list(Task.objects.filter(row__in=ids)))
     pairs = list(Distinction.objects.filter(song__in=ids).values_list("song", "other"))
@@ -104,8 +114,11 @@ def _remove(ids: set[UUID]) -> None:
     Distinction.objects.filter(Q(song__in=ids) | Q(pk__in=mirrors)).delete()
     # A later import gives the same ids to new rows, and no undo may mistake them for these.
     standing().filter(Q(subject__in=ids) | Q(subject__in=others, object_id__in=mirrors)).update(derived=True)
-    for model in (RowLyric, StoredPage, ImportedKrithi):
+    pages = set(ImportedKrithi.objects.filter(pk__in=ids).exclude(page_key=None).values_list("page_key", flat=True))
+    for model in (RowLyric, ImportedKrithi):
         model.objects.filter(pk__in=ids).only("pk").delete()
+    still_cited = ImportedKrithi.objects.filter(page_key=OuterRef("pk"))
+    StoredPage.objects.filter(~Exists(still_cited), pk__in=pages).only("pk").delete()
     search.forget(ids)
     duplicates.plan(ids | others)()
 
@@ -124,6 +137,7 @@ def _finish(batch_id: int) -> None:
         batch.effects = {}
         if not batch.lines.exists():
             batch.delete()
+            SongList.objects.filter(pk=batch.song_list_id, versions=None, listings=None).delete()
             continue
         if not counters.has_tasks(batch, "cancelled") and not batch.stage:
             batch.status = Batch.Status.FINISHED.value

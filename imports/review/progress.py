@@ -1,11 +1,12 @@
 """Where a batch stands: its stages, the time left, its rows' outcomes and its failures."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from catalog.storage.transactions import database_now
-from imports.models import Batch, ImportedKrithi, Stage
+from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.models.rows import IN_QUESTION, READY
 from imports.review.batches import FAILED, MANY, listed_rows
 from imports.work.counters import STAGES, has_tasks, open_tasks, work_left
@@ -50,6 +51,44 @@ class Progress:
     failures: list[Failure]
 
 
+class State(NamedTuple):
+    """A batch's status as people are told it."""
+
+    label: str
+    tone: str
+    detail: str = ""
+
+
+def with_states(batches: QuerySet[Batch]) -> QuerySet[Batch]:
+    """Adds what `state_of` needs: `waits_for`, another unfinished version of the list that has some of its rows."""
+    ours = ManifestLine.objects.filter(row=OuterRef("row"), batch=OuterRef(OuterRef(OuterRef("pk"))))
+    unfinished = Task.objects.filter(batch=OuterRef("pk"), stage__in=STAGES, status__in=[*Task.OPEN, "cancelled"])
+    holding = unfinished.filter(Exists(ours), row__status=ImportedKrithi.Status.PENDING, row__awaiting=F("stage"))
+    others = Batch.objects.filter(song_list=OuterRef("song_list")).exclude(pk=OuterRef("pk"))
+    others = others.exclude(status=Batch.Status.FINISHED).filter(Exists(holding))
+    return batches.annotate(waits_for=Subquery(others.values("pk")[:1]))
+
+
+def state_of(batch: Batch) -> State:
+    """For a batch from `with_states`. It needs no query."""
+    if batch.status == Batch.Status.RUNNING:
+        return State("Running", "info", batch.get_stage_display())
+    if batch.status == Batch.Status.PAUSED:
+        return State("Paused", "warn")
+    if batch.deleted_at:
+        return State("Deleted", "plain", "Only the lines whose songs are in the catalogue are kept")
+    if batch.status == Batch.Status.CANCELLED:
+        return State("Cancelled", "plain")
+    if other := vars(batch)["waits_for"]:
+        return State("Waiting", "warn", f"Some of its rows are still in batch {other}")
+    failed = {stage: _failed(batch, stage) for stage in STAGES}
+    if failed[Stage.SCRAPE] and "finished" not in batch.counters[Stage.SCRAPE]:
+        return State("Failed", "bad", "No page could be read")
+    if count := sum(failed.values()):
+        return State("Finished", "warn", f"{count:,} failed")
+    return State("Finished", "good")
+
+
 def progress(batch: Batch) -> Progress:
     return Progress(_stages(batch), _seconds_left(batch), _outcomes(batch), _failures(batch))
 
@@ -65,22 +104,26 @@ def _outcomes(batch: Batch) -> dict[str, int]:
 
 
 def _stages(batch: Batch) -> list[StageProgress]:
-    """Needs no query. A later stage's total includes the rows that are on their way to it."""
-    intake = Stage.INTAKE
+    """Counts rows, not tasks: a later batch or a retry replaces those."""
+    intake, rows = Stage.INTAKE, batch.ledger.get("staged", 0)
     stages = [StageProgress(intake.value, intake.label, batch.lines_read, batch.line_count, 0, batch.stage == intake)]
-    coming = 0
+    unfinished = 0
     for stage in STAGES:
-        counts = batch.counters.get(stage, {})
-        unfinished = open_tasks(batch, stage) + counts.get("cancelled", 0) + coming
-        settled = sum(counts.values()) + coming - unfinished
-        # A row that passes the stages again still has its task from the last time.
-        total = min(settled + unfinished, max(batch.lines_read, unfinished))
-        failed = sum(counts.get(status, 0) for status in FAILED)
-        if total or stage != Stage.SCRAPE or batch.fetch:
-            label = Stage(stage).label
-            stages.append(StageProgress(stage, label, total - unfinished, total, failed, batch.stage == stage))
-        coming = unfinished
+        unfinished += open_tasks(batch, stage) + batch.counters.get(stage, {}).get("cancelled", 0)
+        total, left = rows, unfinished
+        if stage == Stage.SCRAPE:
+            if not batch.fetch and stage not in batch.counters:
+                continue
+            pages = dict(listed_rows(batch).values_list("page").annotate(Count("page")).order_by())
+            total -= pages.get(ImportedKrithi.Page.NO_LINK, 0)
+            left = max(left, pages.get(ImportedKrithi.Page.UNFETCHED, 0))
+        done, label = max(0, total - left), Stage(stage).label
+        stages.append(StageProgress(stage, label, done, total, _failed(batch, stage), batch.stage == stage))
     return stages
+
+
+def _failed(batch: Batch, stage: str) -> int:
+    return sum(batch.counters.get(stage, {}).get(status, 0) for status in FAILED)
 
 
 def _seconds_left(batch: Batch) -> int | None:

@@ -12,7 +12,7 @@ from imports.review.approving import approve_all
 from imports.review.commands import outcome_lines
 from imports.review.deciding import reject_all
 from imports.review.deleting import delete_batch, deletion_summary
-from imports.review.progress import progress
+from imports.review.progress import progress, state_of, with_states
 from imports.review.strong_merges import merge_all_strong
 from imports.stages.pipeline import workers
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress, wait_for
@@ -46,16 +46,16 @@ class Command(BaseCommand):
             getattr(self, f"_{control.replace('-', '_')}")(batches.find_batch(id), **options)
 
     def _list(self) -> None:
-        found = Batch.objects.order_by("pk")
+        found = with_states(Batch.objects.order_by("pk"))
         for batch in found:
-            self.say(f"{batch.pk:>4}  {batch.status:<9}  {batch.lines_read:>7,} lines  {batch}")
+            self.say(f"{batch.pk:>4}  {state_of(batch).label.lower():<9}  {batch.lines_read:>7,} lines  {batch}")
         if not found:
             self.remark("There are no batches yet.")
 
     def _show(self, batch: Batch, **_: Any) -> None:
-        batch = batches.find_batch(batch.pk)
-        state = progress(batch)
-        self.say(f"Batch {batch.pk}, {batch}: {batch.status}")
+        batch = with_states(Batch.objects.all()).get(pk=batches.find_batch(batch.pk).pk)
+        state, (label, _tone, detail) = progress(batch), state_of(batch)
+        self.say(f"Batch {batch.pk}, {batch}: {label.lower()}" + (f". {detail}." if detail else ""))
         for stage in state.stages:
             failed = f", {stage.failed:,} failed" if stage.failed else ""
             left = f", about {state.seconds_left:,} s left" if stage.is_current and state.seconds_left else ""
