@@ -18,12 +18,19 @@ class Lexicon:
     def index(self, kind: str) -> NameIndex:
         if kind not in self._indexes:
             live = {id: term for id, term in self.terms.items() if term.kind == kind and not term.merged_into_id}
-            names = [Name(id, term.name, counterpart=term.counterpart_id) for id, term in live.items()]
+            names = [Name(id, term.name, None, term.counterpart_id, self._melakarta(term)) for id, term in live.items()]
             names += [
                 Name(term, text, scope and self.surviving(scope)) for term, text, scope in self._aliases if term in live
             ]
-            self._indexes[kind] = NameIndex(kind, sorted(names, key=lambda name: name.text))
+            is_composer = self._is_composer if kind == "raga" else None
+            self._indexes[kind] = NameIndex(kind, sorted(names, key=lambda name: name.text), is_composer)
         return self._indexes[kind]
+
+    def _melakarta(self, term: Term) -> int | None:
+        return term.melakarta or (self.terms[term.parent_id].melakarta if term.parent_id else None)
+
+    def _is_composer(self, text: str) -> bool:
+        return self.match("composer", text) is not None
 
     def match(self, kind: str, text: str, composer: UUID | None = None) -> UUID | None:
         """The one entry that `text` names, if that is certain."""

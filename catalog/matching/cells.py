@@ -4,15 +4,19 @@ import re
 from dataclasses import dataclass
 
 from catalog.matching.ladders import RAGAMALIKA, SEPARATOR
+from catalog.matching.remarks import is_remark, without_parents
 from catalog.matching.sounds import loose_key, plain_words
 
 _PLACEHOLDER = re.compile(
     "(?:raga|tala|composer)?(?:unknown|not(?:known|available|given|specified)|unspecified|missing)(?:raga|tala|composer)?"
-    "|unk|na|nil|none|null|nan|tb[ad]|blank"
+    "|unk|na|nil|none|null|nan|tb[ad]|blank|anon(?:ymous)?|(?:own|others?|various|misc){1,3}"
 )
 _COUNT = re.compile(r"\d+(?: ra+gam?s)?", re.IGNORECASE)
 _WORD = re.compile(r"[^\s/\\|,;:&+=()\[\]{}–—-]+")
 _LIST_MARK = re.compile(r":|(?<!\w)\d{1,3}[.)]")
+# Over a loose key: the Sanskrit count of a ragamalika's ragas, as in navarAgamAlikA.
+_HOW_MANY = "(?:pansa|sat|sapta|asta|nava|(?:tva|satur|asta)?tasa|sotasa)?"
+_COUNTED_RAGAMALIKA = re.compile(_HOW_MANY + RAGAMALIKA.pattern)
 _EDGES = " \t\u00a0-.*\"'"
 
 
@@ -35,7 +39,8 @@ def read_raga_cell(text: str) -> RagaCell:
         return RagaCell()
     rest = _without_ragamalika(text)
     ragamalika = rest != text
-    parts = _names(SEPARATOR.split(_LIST_MARK.sub(",", rest)))
+    parts = _names(SEPARATOR.split(_LIST_MARK.sub(",", without_parents(rest))))
+    parts = tuple(part for place, part in enumerate(parts) if not ((place or ragamalika) and is_remark(part)))
     if len(parts) == 1:  # In a list with other separators, hyphens are inside the names.
         parts = _names(parts[0].split("-"))
     return RagaCell(parts, ragamalika)
@@ -51,7 +56,7 @@ def _without_ragamalika(text: str) -> str:
     kept, end = [], 0
     for place, (word, key) in enumerate(words):
         for last, tail in ((word, ""), *words[place + 1 : place + 2]):
-            if word.start() >= end and RAGAMALIKA.fullmatch(key + tail):
+            if word.start() >= end and _COUNTED_RAGAMALIKA.fullmatch(key + tail):
                 kept.append(text[end : word.start()])
                 end = last.end()
     return ",".join([*kept, text[end:]])

@@ -13,6 +13,8 @@ _HONORIFICS = frozenset(
         *("Maharaja", "Mahakavi", "Goswami"),
     )
 )
+# These also follow the name of a town: Tanjavur Sri Sankara Iyer.
+_TITLES = frozenset(map(sound_key, ("Sri", "Smt", "Dr", "Prof", "Vidwan")))
 _MOST_HONORIFICS = 4
 _YEAR = re.compile("1[0-9]{3}|20[0-9]{2}")
 _INITIALS = re.compile("[a-z]|[^aeiouy0-9]{2,3}")
@@ -20,8 +22,13 @@ _SURNAMES = [
     (re.compile(pattern), usual)
     for pattern, usual in [
         ("(?:a?i|a)y{1,2}[ae]ngar$", "ayangar"),
-        ("(?:a?i|a)y{1,2}[ae]r$", "ayar"),
+        ("(?:v?od|vad)[aei]+y?ar$", "vodeyar"),
+        ("(?:a?i|a)y{1,2}[ae]r$|(?<=[^aeiou])a?ier$", "ayar"),  # Subbayyar, Subbier
+        ("(?:a?i|a)engar$", "ayangar"),
+        ("^tanj(?:ore|avur|ai)", "tanjavur"),
+        ("vitt?ala(?=das)", ""),  # Vijaya Dasa signs his songs Vijaya Vitthala.
         ("(?<=[^aeiou])i(?:y|(?=a))", "y"),  # Subramania, Subramaniya, Subramanya
+        ("isvar", "esvar"),
         ("manya[mn]a?", "manya"),
         ("[sc]u?vami", "sami"),
         ("aiy|ay?i(?=a)", "ay"),  # Tyagaiah, Tyagayya
@@ -46,6 +53,8 @@ def _readings(key: str) -> list[str]:
             if len(words) > 1 and sound_key(words[end]) in _HONORIFICS:
                 words.pop(end)
                 readings.append(" ".join(words))
+    if len(words) > 2 and sound_key(words[1]) in _TITLES:
+        readings.append(" ".join([words[0], *words[2:]]))
     return readings
 
 

@@ -16,6 +16,7 @@ RAGAMALIKA = re.compile("i?raka?mal(?:ik(?:ai?|e)s?|a)")  # Over a loose key.
 
 _ENDING = re.compile("(?<=...[^aeiou])(?:am)+[au]?$|(?<=[^aeiou])a(?:i|mu?)$|(?:(?<=iy|ik|ad|at)|(?<=aul))e$")
 _TELUGU_U = re.compile("(?<=..[^aeiou])u$")
+_SANSKRIT_M = re.compile("(?<=......i)m$")
 _UNSTRESSED_A = re.compile("(?<=[aeiou][^aeiou])a(?=[^aeiou].)|(?<=[aeiou][^aeiou]{2})a(?=[^aeiou].)")
 # Words inside compound names that are written both ways.
 _VARIANTS = {
@@ -44,12 +45,18 @@ _VARIANTS = {
     "gaulai": "gaula",
     "basini": "basani",
     "darsini": "darsani",
+    "gamani": "gamini",
+    "sutta": "sudda",
+    "esvar": "isvar",
 }
 _VARIANT = re.compile("|".join(_VARIANTS))
 # Tamil spelling breaks clusters with a vowel, begins no word with r or l, and avoids the letters h and j.
 _TAMIL_HABITS = re.compile("(?<=[^aeiouv])[iu](?=[ryv])|(?<=v)i(?=[ry])|^(?:h|i(?=[rl]))")
 _HIGH_VOWELS = str.maketrans("eo", "iu")
 _TAMIL_LETTERS = str.maketrans("hj", "ks")
+# Tamil speech voices a lone stop between vowels or after a nasal, and no other.
+_SOFT_STOP = re.compile("(?<=[aeioun])[gdb](?=[aeiou])")
+_PLAIN_J = re.compile("(?<!n)j")
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,8 @@ class Rung:
     confidence: float
     for_tamil: bool = False
     shortest: int = 1  # Outside Tamil script. Short names have too many real neighbours for the looser keys.
+    # Outside Tamil script: whether a reading differs from a name under the same key only as real spellings do.
+    confirms: Callable[[str, str], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -82,9 +91,9 @@ def sound(reading: str) -> str:
 
 @lru_cache(maxsize=4096)
 def stem(reading: str) -> str:
-    """Joins the endings -a, -am, Tamil -ai, Telugu -amu and Kannada -e. An -i, or no vowel, makes another name."""
+    """Joins the endings -a, -am, Tamil -ai, Telugu -amu and Kannada -e. An -i(m), or no vowel, makes another name."""
     key = _VARIANT.sub(lambda word: _VARIANTS[word[0]], sound(reading))
-    return _TELUGU_U.sub("", _ENDING.sub("a", key))
+    return _TELUGU_U.sub("", _ENDING.sub("a", _SANSKRIT_M.sub("", key)))
 
 
 def voiceless(key: str) -> str:
@@ -105,16 +114,54 @@ def vowel_shape(key: str) -> str:
     return undouble(voiceless(key)).translate(_HIGH_VOWELS)
 
 
+def _tamil_accent(key: str) -> str:
+    """Leaves the voicing of a first letter or a cluster, which tells Balamanjari from Phalamanjari."""
+    return _SOFT_STOP.sub(lambda stop: unvoice(stop[0]), key).replace("c", "s").replace("nj", "ns")
+
+
+def _tamil_spelling(key: str) -> str:
+    """Leaves j, which tells Rajamanjari from Rasamanjari."""
+    return undouble(_TAMIL_HABITS.sub("", _tamil_accent(key)).replace("h", "k"))
+
+
+def _without_unstressed(key: str) -> str:
+    """Leaves the consonants that come together, which tell Ghananata from Ghanta."""
+    return _UNSTRESSED_A.sub("", undouble(key)).replace("m", "n")
+
+
+def _may_be_long_vowels(key: str, name: str) -> bool:
+    """An i may have been the ee that is written for ē, but an e never stands for the i of Shiva."""
+    key, name = undouble(key), undouble(name)
+    return len(key) == len(name) and all(a == b or a + b in ("ie", "uo") for a, b in zip(key, name, strict=True))
+
+
+def adds_j(reading: str, name: str) -> bool:
+    """Tamil script can write j as s, but has no reason to write s as j."""
+    return len(_PLAIN_J.findall(reading)) > name.count("j") - name.count("nj") and "s" in name
+
+
 def sound_rungs(stem_of: Callable[[str], str]) -> tuple[Rung, ...]:
     """The rungs that allow for doubling, voicing, and Hindi and Tamil spelling."""
+
+    def alike(shape: Callable[[str], str]) -> Callable[[str, str], bool]:
+        return lambda reading, name: shape(stem_of(reading)) == shape(stem_of(name))
+
+    def long_vowels(reading: str, name: str) -> bool:
+        return _may_be_long_vowels(stem_of(reading), stem_of(name))
+
+    def hindi(reading: str, name: str) -> bool:
+        return len(stem_of(reading)) != len(stem_of(name)) and alike(_without_unstressed)(reading, name)
+
+    accent, undoubled_accent = alike(_tamil_accent), alike(lambda key: undouble(_tamil_accent(key)))
+    tamil = alike(_tamil_spelling)
     return (
         Rung(stem_of, 0.96),
         Rung(lambda reading: undouble(stem_of(reading)), 0.93),
-        Rung(lambda reading: voiceless(stem_of(reading)), 0.92, for_tamil=True, shortest=8),
-        Rung(lambda reading: undouble(voiceless(stem_of(reading))), 0.9, for_tamil=True, shortest=8),
-        Rung(lambda reading: hindi_shape(stem_of(reading)), 0.88, shortest=9),
-        Rung(lambda reading: tamil_shape(stem_of(reading)), 0.88, for_tamil=True, shortest=10),
-        Rung(lambda reading: vowel_shape(stem_of(reading)), 0.88, shortest=8),
+        Rung(lambda reading: voiceless(stem_of(reading)), 0.92, for_tamil=True, shortest=8, confirms=accent),
+        Rung(lambda it: undouble(voiceless(stem_of(it))), 0.9, for_tamil=True, shortest=8, confirms=undoubled_accent),
+        Rung(lambda reading: hindi_shape(stem_of(reading)), 0.88, shortest=9, confirms=hindi),
+        Rung(lambda reading: tamil_shape(stem_of(reading)), 0.88, for_tamil=True, shortest=10, confirms=tamil),
+        Rung(lambda reading: vowel_shape(stem_of(reading)), 0.88, shortest=8, confirms=long_vowels),
     )
 
 
@@ -128,7 +175,7 @@ def plain_ladder(labels: str) -> Ladder:
             words.pop()
         # A label in front can begin the name itself (rAga cUDAmaNi), so it stays, set apart.
         label = words.pop(0) + " " if len(words) > 1 and words[0] in label_keys else ""
-        return label + spelling_key(" ".join(words))
+        return label + (words[0] if len(words) == 1 and words[0] == part.lower() else spelling_key(" ".join(words)))
 
     def exact(text: str) -> str:
         return PART_MARK.join(filter(None, map(exact_part, SEPARATOR.split(text))))

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from catalog.matching import composers, talas
-from catalog.matching.ladders import PART_MARK, plain_ladder, unspaced
+from catalog.matching import composers, ragas, talas
+from catalog.matching.ladders import PART_MARK, SEPARATOR, Rung, adds_j, plain_ladder, unspaced
 from catalog.matching.scripts import hides_voicing, may_end_silently
 from catalog.matching.sounds import loose_key, sound_key
 
@@ -24,7 +24,7 @@ _REMEMBERED = 16_384
 _LEAST_LIKENESS = 0.6
 _LIKENESS_OF_A_PART = 0.62
 _LADDERS = {
-    "raga": plain_ladder("raga ragam ragamu rag"),
+    "raga": ragas.LADDER,
     "tala": talas.LADDER,
     "composer": composers.LADDER,
     "deity": plain_ladder("lord god goddess"),
@@ -39,6 +39,7 @@ class Name(NamedTuple):
     text: str
     scope: Hashable | None = None
     counterpart: Hashable | None = None
+    melakarta: int | None = None  # its own, or its parent's
 
 
 class Match(NamedTuple):
@@ -57,7 +58,11 @@ def exact_key(kind: str, text: str) -> str:
     key = _LADDERS[kind].exact(text)
     if not key:
         return ""
-    marks = _TAMIL_MARK * hides_voicing(text) + _SILENT_END_MARK * may_end_silently(text) + _DOUBT_MARK * ("?" in text)
+    marks = ""
+    if not text.isascii():
+        first = SEPARATOR.split(text)[0] if PART_MARK in key else text
+        marks = _TAMIL_MARK * hides_voicing(text) + _SILENT_END_MARK * may_end_silently(first)
+    marks += _DOUBT_MARK * ("?" in text)
     if len(marks + key) > LONGEST_KEY:
         return _DIGEST_MARK + hashlib.sha256((marks + key).encode()).hexdigest()
     return marks + key
@@ -67,7 +72,7 @@ def lookup_keys(kind: str, text: str) -> set[str]:
     """Every key that the text is sought or filed under. Only a name that shares one can change what it means."""
     key = exact_key(kind, text)
     spelling = _spelling_of(key)
-    bodies = [] if spelling.needs_person else spelling.body.split(PART_MARK)
+    bodies = [] if spelling.needs_person else ragas.split_remarks(spelling.body)[0]
     bodies += [body[:-1] for body in bodies if spelling.silent_end]
     readings = {reading for body in bodies for reading in (body, *_readings(kind, body))}
     levels = range(len(_LADDERS[kind].rungs))
@@ -108,11 +113,14 @@ _Table = dict[tuple[Hashable | None, str], set[Hashable]]
 class NameIndex:
     """The names of one kind: raga, tala, composer, deity or temple. Each table is built when first needed."""
 
-    def __init__(self, kind: str, names: Iterable[Name]) -> None:
+    def __init__(self, kind: str, names: Iterable[Name], is_composer: Callable[[str], bool] | None = None) -> None:
+        """With `is_composer`, a composer's name after a raga's is passed over."""
         self._kind = kind
+        self._is_composer = is_composer
         self._ladder = _LADDERS[kind]
         self._names = [(name, key) for name in names if (key := exact_key(kind, name.text))]
         self._counterparts = {frozenset((n.term, n.counterpart)) for n, _ in self._names if n.counterpart is not None}
+        self._melakartas = {name.term: name.melakarta for name, _ in self._names if name.melakarta}
         self._tables: dict[int, _Table] = {}
         self._exact: _Table = defaultdict(set)
         for name, key in self._names:
@@ -131,7 +139,7 @@ class NameIndex:
         spelling = _Spelling.of(key)
         marks = key.removesuffix(spelling.body).replace(_DOUBT_MARK, "")
         scores: dict[Hashable, float] = {}
-        for part in dict.fromkeys(spelling.body.split(PART_MARK)):
+        for part in dict.fromkeys(ragas.split_remarks(spelling.body)[0]):
             terms, confidence = self._find(marks + part, composer)
             found = [pair for reading in self._ladder.readings(part) for pair in self._similar(reading, composer)]
             # Entries under one key rank by their likeness too.
@@ -151,7 +159,7 @@ class NameIndex:
         if common and (key != spelling.body or not is_single):
             return common, 1.0
         if not is_single:
-            return (set(), 0) if spelling.needs_person else self._agree(spelling, composer)
+            return (set(), 0) if spelling.needs_person else self._read_parts(key, composer)
         terms, confidence = self._climb(spelling.body, spelling.tamil, composer)
         if common and terms == self._climb(spelling.body, spelling.tamil, None)[0]:  # no meaning of the composer's own
             return common, 1.0
@@ -165,9 +173,20 @@ class NameIndex:
             for level, rung in enumerate(self._ladder.rungs):
                 usable = rung.for_tamil if tamil else len(reading) >= rung.shortest
                 key = _rung_key(self._kind, level, reading) if usable else ""
-                if key and (terms := self._lookup(level, key, reading, composer)):
+                terms = self._lookup(level, key, reading, composer) if key else None
+                if terms and (terms := self._confirmed(terms, rung, reading, tamil)):
                     return terms, rung.confidence
         return set(), 0
+
+    def _confirmed(self, terms: set[Hashable], rung: Rung, reading: str, tamil: bool) -> set[Hashable]:
+        """A loose key also holds look-alikes, and the raga that the text names may be one that is not listed."""
+        if (confirms := rung.confirms) is None:
+            return terms
+
+        def fits(name: _Spelling) -> bool:
+            return not adds_j(reading, name.body) if tamil else confirms(reading, name.body)
+
+        return terms if any(fits(spelling) for term in terms for spelling in self._spellings[term]) else set()
 
     def _lookup(self, level: int, key: str, reading: str, composer: Hashable | None) -> set[Hashable] | None:
         table = self._table(level)
@@ -181,12 +200,25 @@ class NameIndex:
             return self._table(1).get((composer, key), terms)
         return terms
 
-    def _agree(self, spelling: _Spelling, composer: Hashable | None) -> tuple[set[Hashable], float]:
+    def _read_parts(self, key: str, composer: Hashable | None) -> tuple[set[Hashable], float]:
+        spelling = _spelling_of(key)
+        (first, *others), numbers = ragas.split_remarks(spelling.body)
+        if is_composer := self._is_composer:
+            others = [part for part in others if self._climb(part, spelling.tamil, None)[0] or not is_composer(part)]
+        if others:
+            return self._agree([first, *others], spelling.tamil, composer)
+        marks = key.removesuffix(spelling.body)
+        terms, confidence = self._find(marks + first, composer)
+        # The melakarta chooses among namesakes. It overrules nothing else, since the schools number ragas differently.
+        namesakes = terms | self._find(marks + first, None)[0]
+        if numbers and terms and not any(self._melakartas.get(term) in numbers for term in namesakes):
+            namesakes = self._table(1).get((None, _rung_key(self._kind, 1, first)), set())
+        numbered = {term for term in namesakes if self._melakartas.get(term) in numbers}
+        return (numbered if len(numbered) == 1 else terms), confidence
+
+    def _agree(self, parts: list[str], tamil: bool, composer: Hashable | None) -> tuple[set[Hashable], float]:
         """The entry that every name in a cell can mean, as in "Vegavahini (Chakravakam)"; the first name decides."""
-        found = [
-            [self._climb(part, spelling.tamil, scope) for scope in (composer, None)]
-            for part in spelling.body.split(PART_MARK)
-        ]
+        found = [[self._climb(part, tamil, scope) for scope in (composer, None)] for part in parts]
         meanings = [[next(iter(terms)) for terms, _ in both if len(terms) == 1] for both in found]
         for term in meanings[0]:
             if all(any(self._same(term, other) for other in others) for others in meanings[1:]):
@@ -211,6 +243,13 @@ class NameIndex:
         """Leaves out aliases such as "Sri / Ranjani", which stand only for the very cell that they spell."""
         spellings = ((name, _spelling_of(key)) for name, key in self._names if PART_MARK not in key)
         return [(name, spelling) for name, spelling in spellings if not spelling.needs_person]
+
+    @cached_property
+    def _spellings(self) -> dict[Hashable, list[_Spelling]]:
+        by_term = defaultdict(list)
+        for name, spelling in self._single_names:
+            by_term[name.term].append(spelling)
+        return by_term
 
     @cached_property
     def _loose_keys(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reads the vocabulary's data files. They are model-labelled."""
+"""Reads the vocabulary's data files. They are model-labelled, except as far as a raga's `checked` says."""
 
 import csv
 from collections.abc import Iterator
@@ -20,6 +20,8 @@ class Entry:
     aliases: list[tuple[str, str | None]]
     details: dict[str, str | int | bool | None] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
+    # How far two published lists agree with it: "name", "parent" (with the name), "scale" (with both), or "".
+    checked: str = ""
 
 
 def shipped_entries() -> list[Entry]:
@@ -46,14 +48,16 @@ def _ragas() -> list[Entry]:
         number = int(row["number"])
         arohana, avarohana = melakarta_scale(number)
         melakartas[row["number"]] = _entry("raga", row, melakarta=number, arohana=arohana, avarohana=avarohana)
+        melakartas[row["number"]].checked = "scale"
     ragas = list(melakartas.values())
     for file in ("dikshitar_ragas", "janyas"):
         for row in _rows(file):
             borrows = bool(row.get("borrows_notes"))
             raga = _entry("raga", row, arohana=row["arohana"], avarohana=row["avarohana"], borrows_notes=borrows)
-            parent = melakartas[row["parent"]].name
+            parent = row["parent"] and melakartas[row["parent"]].name
             counterpart = parent if file == "dikshitar_ragas" else row["counterpart"]
-            raga.links = {"parent": parent} | ({"counterpart": counterpart} if counterpart else {})
+            raga.links = {link: name for link, name in [("parent", parent), ("counterpart", counterpart)] if name}
+            raga.checked = row["checked"]
             ragas.append(raga)
     by_name = {raga.name: raga for raga in ragas}
     for row in _rows("composer_ragas"):

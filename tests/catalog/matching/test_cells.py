@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from catalog.matching.cells import RagaCell, is_blank, read_raga_cell
 
 
-@pytest.mark.parametrize("text", ["", "  ", "?", "-", "—", "n/a", "N.A.", "Unknown", "(not known)", "Unknown raga"])
+@pytest.mark.parametrize("text", ["", "  ", "?", "-", "—", "n/a", "N.A.", "Unknown", "(not known)", "Unknown raga", "Own/others"])
 def test_placeholders_are_blank(text):
     assert is_blank(text)
     assert read_raga_cell(text) == RagaCell()
@@ -28,6 +28,8 @@ def test_names_are_not_blank(text):
         ("Chamaram (Shanmukhapriya)", ["Chamaram", "Shanmukhapriya"]),
         ("Kapi or Ananda-bhairavi", ["Kapi", "Ananda-bhairavi"]),
         ("Kalika", ["Kalika"]),
+        ("Newraga (incomplete)", ["Newraga"]),
+        ("Newraga (29th mela (Shankarabharanam) janya)", ["Newraga"]),
     ],
 )
 def test_names_in_order_and_as_spelled(text, names):
@@ -42,6 +44,9 @@ def test_names_in_order_and_as_spelled(text, names):
         ("ராகமாலிகை", []),
         ("రాగమాలిక", []),
         ("Ragamalika (4 ragas)", []),
+        ("rAgamAlika (incomplete)", []),
+        ("chaturdasa rAgamAlikA", []),
+        ("navarAgamAlikA", []),
         ("rAgamAlikA,shrI,Arabhi,shrI", ["shrI", "Arabhi", "shrI"]),
         ("Ragamalika: 1. Sri 2. Nata", ["Sri", "Nata"]),
         ("Sri → Nata (raga-malika)", ["Sri", "Nata"]),

@@ -31,6 +31,12 @@ DIKSHITAR = "Muthuswami Dikshitar"
         ("Jayantasri", "Jeyanthasri"),
         ("Tilang", "திலங்"),
         ("Desh", "देश"),
+        ("Lalita", "ललित (१५)|lalitA (incomplete)"),
+        ("Lalit", "ललित (१७)"),
+        ("Kalavathi", "Kalavati (31)|Kalavathy (31st mela)"),
+        ("Sahana", "sahAna (22)|Sahana (2 tracks)|Sahana + tani|Sahana (starts from the middle)"),
+        ("Kalyani", "kalyANi (aTa)|Kalyani -Adi|Kalyani (rAgam, tAnam and kriti)|Kalyani [Misra Chapu]"),
+        ("Khamas", "khamAs (28th melakartha (HariKambodhi) Janyam)|Khamas (janya of Harikambhoji)"),
         ("Darbar", "Durbar|darbAru"),
     ],
 )
@@ -42,7 +48,8 @@ def test_spellings_of_a_raga_meet(name, spellings):
     "text",
     [
         *("", "?", "unknown", "Adi", "rAga mAlikA", "Kalyanipuram", "Kalyani?", "Kalyni"),
-        *("Sarang", "Manoharam", "Vasant", "Kalyan", "Gapi"),
+        *("Sarang", "Manoharam", "Vasant", "Kalyan", "Gapi", "ராஜமஞ்சரி", "Sevamanohari", "ललित"),
+        *("Kapi (Hindustani)", "Todi (ends in Kapi)", "Mohanam (Harikambhoji)", "Todi (Rajamanjari)", "(incomplete)"),
         *("Sri, Ranjani", "Sri - Ranjani", "Mohana/Kalyani", "Kapi (Narayani)", "Kapi and Narayani", "Todi-Kalyani"),
     ],
 )
@@ -76,6 +83,16 @@ def test_a_key_with_two_entries_is_a_question(text, rivals):
         "Maruva Marwa",
         "Girvani Kiravani",
         "Bhushavati Bhushavali",
+        "Rajamanjari Rasamanjari",
+        "Jivaranjani Shivaranjani",
+        "Ghananata Ghanta",
+        "Balamanjari Phalamanjari",
+        "Chayanarayani Jayanarayani",
+        "Gamanakriya Gamakakriya",
+        "Ganapriya Gamanapriya",
+        "Sanapriya Samapriya",
+        "Chittasena Siddhasena",
+        "Bandhuvarali Pantuvarali",
     ],
 )
 def test_a_raga_missing_from_the_vocabulary_does_not_take_its_neighbour(names):
@@ -133,6 +150,12 @@ def test_an_alias_for_a_whole_cell_answers_only_that_cell():
     assert index.match("Sriranjani") is index.match("Todi") is None
 
 
+def test_a_composer_after_a_raga_is_passed_over_but_another_raga_is_not():
+    index = NameIndex("raga", [Name(1, "Todi"), Name(2, "Kalki")], is_composer=lambda text: text in ("kalki", "gnb"))
+    assert index.match("Todi (GNB)").term == 1
+    assert index.match("Todi (Kalki)") is index.match("Todi (Someone)") is None
+
+
 def test_a_ragamalika_is_not_a_raga_called_mallika():
     assert NameIndex("raga", [Name(1, "Mallika")]).match("rAga mAlikA") is None
 
@@ -149,6 +172,12 @@ def test_a_ragamalika_is_not_a_raga_called_mallika():
         ("M. Balamuralikrishna", "Dr. M. Balamurali Krishna"),
         ("G. N. Balasubramaniam", "GN Balasubramanian|G.N.B."),
         ("Purandara Dasa", "Purandara Daasar|ಪುರಂದರ ದಾಸರು"),
+        ("Oothukadu Venkata Kavi", "Oothukadu Venkatasubbier|Uttukkadu Venkatasubba Iyer"),
+        ("Jayachamaraja Wodeyar", "Jayacamaraja Wodayar|Jayachamarajendra Wadiyar|Jayachamaraja Odeyar"),
+        ("Thanjavur Sankara Iyer", "Tanjore Sankara Iyer|Tanjaavoor Shree Shankara Aiyyar"),
+        ("Koteeswara Iyer", "Koteswara Iyer"),
+        ("Vijaya Dasa", "VijayaviTThaladaasa"),
+        ("Traditional", "traditional|Trad."),
         (None, "Sri|Swami|Thiagarajan|P. M. Sundaram|Tyagaraja / Dikshitar|Venkatarama Dikshitar"),
     ],
 )

@@ -1,8 +1,8 @@
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
-from catalog.matching.names import NameIndex
+from catalog.matching.names import NameIndex, lookup_keys
 from catalog.vocabulary.scales import melakarta_notes, melakarta_scale
 from tests.support.vocabulary import ENTRIES, KINDS, resolved, shipped_names
 
@@ -25,7 +25,7 @@ def test_melakarta_scales(name, notes):
 
 
 def test_there_are_72_different_melakartas():
-    numbers = [raga.details["melakarta"] for raga in RAGAS.values() if "parent" not in raga.links]
+    numbers = [raga.details["melakarta"] for raga in RAGAS.values() if "melakarta" in raga.details]
     assert numbers == list(range(1, 73))
     assert len(set(map(melakarta_notes, numbers))) == 72
 
@@ -38,6 +38,36 @@ def test_a_janya_fits_its_parent_or_is_marked_as_borrowing():
             if not notes <= set(melakarta_notes(RAGAS[raga.links["parent"]].details["melakarta"])):
                 misfits.append(raga.name)
     assert misfits == []
+
+
+def test_what_is_marked_as_cross_checked_is_there():
+    for raga in RAGAS.values():
+        assert raga.checked in ("", "name", "parent", "scale")
+        assert raga.checked != "parent" or "parent" in raga.links
+        assert raga.checked != "scale" or raga.details["arohana"]
+    assert RAGAS["Chayanata"].links["parent"] == "Vagadhishwari"
+    assert all(RAGAS[name].details["arohana"] for name in ("Huseni", "Sindhubhairavi"))
+
+
+def test_no_raga_is_taken_for_another_when_the_vocabulary_lacks_it():
+    """But for the few pairs that differ only as two spellings of one name do."""
+    names = [name for name in shipped_names("raga") if name.scope is None]
+    keys = {name: lookup_keys("raga", name.text) for name in names}
+    sharing = defaultdict(set)
+    for name in names:
+        for key in keys[name]:
+            sharing[key].add(name)
+    confused = set()
+    for name in names:
+        others = {other for key in keys[name] for other in sharing[key] if other.term != name.term}
+        if match := NameIndex("raga", others).match(name.text):
+            confused.add(frozenset((name.term, match.term)))
+    assert {" / ".join(sorted(pair)) for pair in confused} == {
+        "Kalavathi / Kalavati",
+        "Kafi / Kapi",
+        "Kanada / Kannada",
+        "Gaud Malhar / Gaudamalhar",
+    }
 
 
 def test_links_and_scopes_name_shipped_entries():
