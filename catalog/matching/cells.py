@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from catalog.matching.ladders import RAGAMALIKA, SEPARATOR
+from catalog.matching.keys import RAGAMALIKA, SEPARATOR
 from catalog.matching.remarks import is_remark, without_parents
 from catalog.matching.sounds import loose_key, plain_words
 

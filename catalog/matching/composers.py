@@ -2,7 +2,7 @@
 
 import re
 
-from catalog.matching.ladders import Ladder, Rung, sound, sound_rungs, unspaced
+from catalog.matching.keys import KeyLevel, KeyScheme, sound, sound_levels, unspaced
 from catalog.matching.sounds import plain_words, sound_key, spelling_key
 
 _HONORIFICS = frozenset(
@@ -68,4 +68,4 @@ def _stem(reading: str) -> str:
     return "".join(str(ord(letter)) for letter in initials) + _ENDING.sub("", key)
 
 
-LADDER = Ladder(_exact, _readings, (Rung(unspaced, 1.0), *sound_rungs(_stem)))
+SCHEME = KeyScheme(_exact, _readings, (KeyLevel(unspaced, 1.0), *sound_levels(_stem)))

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from catalog.matching import composers, ragas, talas
-from catalog.matching.ladders import PART_MARK, SEPARATOR, Rung, adds_j, plain_ladder, unspaced
+from catalog.matching.keys import PART_MARK, SEPARATOR, KeyLevel, adds_j, plain_scheme, unspaced
 from catalog.matching.scripts import hides_voicing, may_end_silently
 from catalog.matching.sounds import loose_key, sound_key
 
@@ -23,12 +23,12 @@ _SHORTLIST = 30
 _REMEMBERED = 16_384
 _LEAST_LIKENESS = 0.6
 _LIKENESS_OF_A_PART = 0.62
-_LADDERS = {
-    "raga": ragas.LADDER,
-    "tala": talas.LADDER,
-    "composer": composers.LADDER,
-    "deity": plain_ladder("lord god goddess"),
-    "temple": plain_ladder("temple kovil koil kshetra kshetram"),
+_SCHEMES = {
+    "raga": ragas.SCHEME,
+    "tala": talas.SCHEME,
+    "composer": composers.SCHEME,
+    "deity": plain_scheme("lord god goddess"),
+    "temple": plain_scheme("temple kovil koil kshetra kshetram"),
 }
 
 
@@ -55,7 +55,7 @@ class Suggestion(NamedTuple):
 @lru_cache(maxsize=_REMEMBERED)
 def exact_key(kind: str, text: str) -> str:
     """The most exact key, at most LONGEST_KEY long. `NameIndex.match` sees nothing else of the text."""
-    key = _LADDERS[kind].exact(text)
+    key = _SCHEMES[kind].exact(text)
     if not key:
         return ""
     marks = ""
@@ -75,8 +75,8 @@ def lookup_keys(kind: str, text: str) -> set[str]:
     bodies = [] if spelling.needs_person else ragas.split_remarks(spelling.body)[0]
     bodies += [body[:-1] for body in bodies if spelling.silent_end]
     readings = {reading for body in bodies for reading in (body, *_readings(kind, body))}
-    levels = range(len(_LADDERS[kind].rungs))
-    return {key, *(_rung_key(kind, level, reading) for reading in readings for level in levels)} - {""}
+    levels = range(len(_SCHEMES[kind].levels))
+    return {key, *(_level_key(kind, level, reading) for reading in readings for level in levels)} - {""}
 
 
 class _Spelling(NamedTuple):
@@ -99,12 +99,12 @@ _spelling_of = lru_cache(maxsize=_REMEMBERED)(_Spelling.of)
 
 @lru_cache(maxsize=_REMEMBERED)
 def _readings(kind: str, body: str) -> tuple[str, ...]:
-    return tuple(_LADDERS[kind].readings(body))
+    return tuple(_SCHEMES[kind].readings(body))
 
 
 @lru_cache(maxsize=4 * _REMEMBERED)
-def _rung_key(kind: str, level: int, reading: str) -> str:
-    return _LADDERS[kind].rungs[level].key(reading)
+def _level_key(kind: str, level: int, reading: str) -> str:
+    return _SCHEMES[kind].levels[level].key(reading)
 
 
 _Table = dict[tuple[Hashable | None, str], set[Hashable]]
@@ -117,7 +117,7 @@ class NameIndex:
         """With `is_composer`, a composer's name after a raga's is passed over."""
         self._kind = kind
         self._is_composer = is_composer
-        self._ladder = _LADDERS[kind]
+        self._scheme = _SCHEMES[kind]
         self._names = [(name, key) for name in names if (key := exact_key(kind, name.text))]
         self._counterparts = {frozenset((n.term, n.counterpart)) for n, _ in self._names if n.counterpart is not None}
         self._melakartas = {name.term: name.melakarta for name, _ in self._names if name.melakarta}
@@ -141,7 +141,7 @@ class NameIndex:
         scores: dict[Hashable, float] = {}
         for part in dict.fromkeys(ragas.split_remarks(spelling.body)[0]):
             terms, confidence = self._find(marks + part, composer)
-            found = [pair for reading in self._ladder.readings(part) for pair in self._similar(reading, composer)]
+            found = [pair for reading in self._scheme.readings(part) for pair in self._similar(reading, composer)]
             # Entries under one key rank by their likeness too.
             keyed = [(name.term, confidence) for name, _ in self._names if name.term in terms]
             for term, score in sorted(found, key=lambda pair: -pair[1]) + keyed:
@@ -160,27 +160,27 @@ class NameIndex:
             return common, 1.0
         if not is_single:
             return (set(), 0) if spelling.needs_person else self._read_parts(key, composer)
-        terms, confidence = self._climb(spelling.body, spelling.tamil, composer)
-        if common and terms == self._climb(spelling.body, spelling.tamil, None)[0]:  # no meaning of the composer's own
+        terms, confidence = self._search(spelling.body, spelling.tamil, composer)
+        if common and terms == self._search(spelling.body, spelling.tamil, None)[0]:  # no meaning of the composer's own
             return common, 1.0
         if spelling.silent_end:  # भैरव is Bhairavam in Sanskrit and Bhairav in Hindi.
-            hindi_terms, hindi_confidence = self._climb(spelling.body[:-1], spelling.tamil, composer)
+            hindi_terms, hindi_confidence = self._search(spelling.body[:-1], spelling.tamil, composer)
             return terms | hindi_terms, max(confidence, hindi_confidence)
         return terms, confidence
 
-    def _climb(self, body: str, tamil: bool, composer: Hashable | None) -> tuple[set[Hashable], float]:
+    def _search(self, body: str, tamil: bool, composer: Hashable | None) -> tuple[set[Hashable], float]:
         for reading in _readings(self._kind, body):
-            for level, rung in enumerate(self._ladder.rungs):
-                usable = rung.for_tamil if tamil else len(reading) >= rung.shortest
-                key = _rung_key(self._kind, level, reading) if usable else ""
+            for level, rule in enumerate(self._scheme.levels):
+                usable = rule.for_tamil if tamil else len(reading) >= rule.shortest
+                key = _level_key(self._kind, level, reading) if usable else ""
                 terms = self._lookup(level, key, reading, composer) if key else None
-                if terms and (terms := self._confirmed(terms, rung, reading, tamil)):
-                    return terms, rung.confidence
+                if terms and (terms := self._confirmed(terms, rule, reading, tamil)):
+                    return terms, rule.confidence
         return set(), 0
 
-    def _confirmed(self, terms: set[Hashable], rung: Rung, reading: str, tamil: bool) -> set[Hashable]:
+    def _confirmed(self, terms: set[Hashable], rule: KeyLevel, reading: str, tamil: bool) -> set[Hashable]:
         """A loose key also holds look-alikes, and the raga that the text names may be one that is not listed."""
-        if (confirms := rung.confirms) is None:
+        if (confirms := rule.confirms) is None:
             return terms
 
         def fits(name: _Spelling) -> bool:
@@ -196,7 +196,7 @@ class NameIndex:
             return terms
         terms = table.get((None, key))
         # A composer's own meaning holds for every regular spelling of the name, even one listed for everyone.
-        if terms and level == 0 and (key := _rung_key(self._kind, 1, reading)):
+        if terms and level == 0 and (key := _level_key(self._kind, 1, reading)):
             return self._table(1).get((composer, key), terms)
         return terms
 
@@ -204,7 +204,7 @@ class NameIndex:
         spelling = _spelling_of(key)
         (first, *others), numbers = ragas.split_remarks(spelling.body)
         if is_composer := self._is_composer:
-            others = [part for part in others if self._climb(part, spelling.tamil, None)[0] or not is_composer(part)]
+            others = [part for part in others if self._search(part, spelling.tamil, None)[0] or not is_composer(part)]
         if others:
             return self._agree([first, *others], spelling.tamil, composer)
         marks = key.removesuffix(spelling.body)
@@ -212,13 +212,13 @@ class NameIndex:
         # The melakarta chooses among namesakes. It overrules nothing else, since the schools number ragas differently.
         namesakes = terms | self._find(marks + first, None)[0]
         if numbers and terms and not any(self._melakartas.get(term) in numbers for term in namesakes):
-            namesakes = self._table(1).get((None, _rung_key(self._kind, 1, first)), set())
+            namesakes = self._table(1).get((None, _level_key(self._kind, 1, first)), set())
         numbered = {term for term in namesakes if self._melakartas.get(term) in numbers}
         return (numbered if len(numbered) == 1 else terms), confidence
 
     def _agree(self, parts: list[str], tamil: bool, composer: Hashable | None) -> tuple[set[Hashable], float]:
         """The entry that every name in a cell can mean, as in "Vegavahini (Chakravakam)"; the first name decides."""
-        found = [[self._climb(part, tamil, scope) for scope in (composer, None)] for part in parts]
+        found = [[self._search(part, tamil, scope) for scope in (composer, None)] for part in parts]
         meanings = [[next(iter(terms)) for terms, _ in both if len(terms) == 1] for both in found]
         for term in meanings[0]:
             if all(any(self._same(term, other) for other in others) for others in meanings[1:]):
@@ -230,11 +230,11 @@ class NameIndex:
 
     def _table(self, level: int) -> _Table:
         if level not in self._tables:
-            rung = self._ladder.rungs[level]
+            rule = self._scheme.levels[level]
             table: _Table = defaultdict(set)
             for name, spelling in self._single_names:
-                if rung.for_tamil or not spelling.tamil:
-                    table[name.scope, _rung_key(self._kind, level, spelling.body)].add(name.term)
+                if rule.for_tamil or not spelling.tamil:
+                    table[name.scope, _level_key(self._kind, level, spelling.body)].add(name.term)
             self._tables[level] = table
         return self._tables[level]
 
@@ -256,7 +256,7 @@ class NameIndex:
         return [loose_key(spelling.body) for _, spelling in self._single_names]
 
     def _similar(self, reading: str, composer: Hashable | None) -> Iterable[tuple[Hashable, float]]:
-        """Scores stay below those of the rungs, so a likeness never outranks a key."""
+        """Scores stay below those of the levels, so a likeness never outranks a key."""
         keys = _likeness_keys(reading)
         loose = keys[-1]
         near = [place for _, _, place in process.extract(loose, self._loose_keys, scorer=fuzz.ratio, limit=_SHORTLIST)]

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from catalog.matching.ladders import PART_MARK, SEPARATOR, plain_ladder
+from catalog.matching.keys import PART_MARK, SEPARATOR, plain_scheme
 from catalog.matching.remarks import is_remark, melakarta_in, without_parents
 
 REMARK_MARK = "*"
-_PLAIN = plain_ladder("raga ragam ragamu rag")
+_PLAIN = plain_scheme("raga ragam ragamu rag")
 
 
 def _exact(text: str) -> str:
@@ -27,4 +27,4 @@ def split_remarks(key: str) -> tuple[list[str], set[int]]:
     return [part for part in parts if not part.startswith(REMARK_MARK)], numbers
 
 
-LADDER = replace(_PLAIN, exact=_exact)
+SCHEME = replace(_PLAIN, exact=_exact)

@@ -9,20 +9,18 @@ _MELAKARTA = "mela melam melakarta melakartha melakartam thaat janya janyam jany
 _JANYA = frozenset(map(sound_key, ["janya", "janyam", "janyaragam"]))
 _MELAKARTA_WORDS = frozenset(map(sound_key, f"{_MELAKARTA} raga ragam no number of".split()))
 # Only known words count, since any other may be a raga ("ends in Kapi") or change its meaning ("Hindustani").
-_WORDS = _MELAKARTA_WORDS | frozenset(
-    map(
-        sound_key,
-        """alapana alapanai alap tanam pallavi anupallavi charanam neraval niraval swaram swarams swara swaras
-        kalpanaswaram tani avartanam rtp kriti krithi kirtana kirtanam varnam swarajati padam javali tillana
-        viruttam virutham slokam sloka bhajan mangalam tiruppugazh ashtapadi main submain tala talam
-        incomplete complete partial partly part parts portion fragment excerpt clip clipped cut truncated missing
-        start starts starting begins beginning initial first second last end ends ending middle midway abrupt abruptly
-        continued contd short brief long detailed elaborate slow fast speed variation variations only
-        track tracks side tape audio video recording recorded live radio concert version quality poor noise noisy
-        hiss distortion chatter background vocal violin veena flute mridangam solo instrumental
-        a an the in from by with without at to is some lots""".split(),
-    )
-)
+_REMARKS = """
+    alapana alapanai alap tanam pallavi anupallavi charanam neraval niraval swaram swarams swara swaras
+    kalpanaswaram tani avartanam rtp kriti krithi kirtana kirtanam varnam swarajati padam javali tillana
+    viruttam virutham slokam sloka bhajan mangalam tiruppugazh ashtapadi main submain tala talam
+    incomplete complete partial partly part parts portion fragment excerpt clip clipped cut truncated missing
+    start starts starting begins beginning initial first second last end ends ending middle midway abrupt abruptly
+    continued contd short brief long detailed elaborate slow fast speed variation variations only
+    track tracks side tape audio video recording recorded live radio concert version quality poor noise noisy
+    hiss distortion chatter background vocal violin veena flute mridangam solo instrumental
+    a an the in from by with without at to is some lots
+"""
+_WORDS = _MELAKARTA_WORDS | frozenset(map(sound_key, _REMARKS.split()))
 _NUMBER = re.compile(r"(\d{1,4})(?:st|nd|rd|th)?")
 _BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)")
 

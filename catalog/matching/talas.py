@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from catalog.matching.ladders import Ladder, Rung, stem, unspaced
+from catalog.matching.keys import KeyLevel, KeyScheme, stem, unspaced
 from catalog.matching.sounds import loose_key, plain_words, spelling_key, undouble, unvoice
 
 # Patterns are over loose keys. Longer words come before those they begin with.
@@ -124,8 +124,8 @@ def _other_name(reading: str) -> str:
     return undouble(unvoice(stem(re.sub(r" th?al(?:am?|amu)?$", "", reading))))
 
 
-LADDER = Ladder(
+SCHEME = KeyScheme(
     _exact,
     lambda key: [key],
-    (Rung(unspaced, 1.0), Rung(_shape, 0.97, for_tamil=True), Rung(_other_name, 0.9, for_tamil=True)),
+    (KeyLevel(unspaced, 1.0), KeyLevel(_shape, 0.97, for_tamil=True), KeyLevel(_other_name, 0.9, for_tamil=True)),
 )

@@ -10,7 +10,7 @@ from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.names import exact_key
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.models import Resolution
+from imports.models import Mention, Resolution
 from imports.naming import probes
 
 MOST_SPELLINGS = 200_000
@@ -79,6 +79,12 @@ def drop_outdated(names: Collection[str] | None) -> None:
     ]
     for ids in bulk.chunks(outdated):
         Resolution.objects.filter(pk__in=ids).delete()
+
+
+def file_again() -> None:
+    """After an upgrade, which may make keys differently. The old keys stay, and only cost a needless look-up."""
+    stored = Mention.objects.values_list("kind", "spelling", "key_number").distinct()
+    probes.file_under(stored.union(Resolution.objects.values_list("kind", "raw_name", "key_number")))
 
 
 def clear() -> int:

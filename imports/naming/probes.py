@@ -21,7 +21,12 @@ def key_number(kind: str, spelling: str) -> int:
 
 def file(spellings: Iterable[tuple[str, str]]) -> None:
     """Goes with storing anything about these spellings, given as kind and text."""
-    pairs = {(probe, key_number(*spelling)) for spelling in spellings for probe in _probes(*spelling)}
+    file_under((kind, text, key_number(kind, text)) for kind, text in spellings)
+
+
+def file_under(spellings: Iterable[tuple[str, str, int]]) -> None:
+    """Each is a kind, a text, and the key number that it was stored with."""
+    pairs = {(probe, number) for kind, text, number in spellings for probe in _probes(kind, text)}
     bulk.insert_values(Probe, ["probe", "key_number"], sorted(pairs), replacing=["probe", "key_number"])
 
 

@@ -24,6 +24,8 @@ def follow_songs(*, ids: Collection[UUID], **_: Any) -> None:
 
 
 def follow_vocabulary(*, relinked: set[UUID], names: set[str] | None, **_: Any) -> None:
+    if names is None and not relinked:
+        cache.file_again()
     cache.drop_outdated(names)
     for rows in bulk.chunks(resolving.outdated_rows(names, relinked), 20_000):
         recheck(ImportedKrithi.objects.filter(pk__in=rows))

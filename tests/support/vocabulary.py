@@ -6,6 +6,7 @@ from catalog.matching.names import Name, NameIndex
 from catalog.vocabulary.shipped import shipped_entries
 
 ENTRIES = shipped_entries()
+MELAKARTAS = {entry.name: entry.details["melakarta"] for entry in ENTRIES if "melakarta" in entry.details}
 KINDS = ["raga", "tala", "composer", "deity", "temple"]
 
 
@@ -13,7 +14,8 @@ def shipped_names(kind):
     names = []
     for entry in ENTRIES:
         if entry.kind == kind:
-            names.append(Name(entry.name, entry.name, counterpart=entry.links.get("counterpart")))
+            melakarta = MELAKARTAS.get(entry.links.get("parent", entry.name))
+            names.append(Name(entry.name, entry.name, None, entry.links.get("counterpart"), melakarta))
             names += [Name(entry.name, text, composer) for text, composer in entry.aliases]
     return names
 

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from catalog.matching.cells import RagaCell, is_blank, read_raga_cell
 
 
-@pytest.mark.parametrize("text", ["", "  ", "?", "-", "—", "n/a", "N.A.", "Unknown", "(not known)", "Unknown raga", "Own/others"])
+@pytest.mark.parametrize(
+    "text", ["", "  ", "?", "-", "—", "n/a", "N.A.", "Unknown", "(not known)", "Unknown raga", "Own/others"]
+)
 def test_placeholders_are_blank(text):
     assert is_blank(text)
     assert read_raga_cell(text) == RagaCell()

@@ -1,4 +1,4 @@
-"""How a kind of name is read: its exact key, and the ladder of ever looser keys that follows from that key."""
+"""How a kind of name is read: its exact key, and the ever looser keys that follow from that key."""
 
 import re
 from collections.abc import Callable
@@ -60,8 +60,8 @@ _PLAIN_J = re.compile("(?<!n)j")
 
 
 @dataclass(frozen=True)
-class Rung:
-    """One key of a ladder, and when a name may be matched under it."""
+class KeyLevel:
+    """One key of a scheme, and when a name may be matched under it."""
 
     key: Callable[[str], str]
     confidence: float
@@ -72,12 +72,12 @@ class Rung:
 
 
 @dataclass(frozen=True)
-class Ladder:
-    """`exact` gives the exact key; `readings` the ways to read that key, best first; `rungs` the keys of a reading."""
+class KeyScheme:
+    """`exact` gives the exact key; `readings` the ways to read that key, best first; `levels` the keys of a reading."""
 
     exact: Callable[[str], str]
     readings: Callable[[str], list[str]]
-    rungs: tuple[Rung, ...]
+    levels: tuple[KeyLevel, ...]
 
 
 def unspaced(reading: str) -> str:
@@ -140,8 +140,8 @@ def adds_j(reading: str, name: str) -> bool:
     return len(_PLAIN_J.findall(reading)) > name.count("j") - name.count("nj") and "s" in name
 
 
-def sound_rungs(stem_of: Callable[[str], str]) -> tuple[Rung, ...]:
-    """The rungs that allow for doubling, voicing, and Hindi and Tamil spelling."""
+def sound_levels(stem_of: Callable[[str], str]) -> tuple[KeyLevel, ...]:
+    """The levels that allow for doubling, voicing, and Hindi and Tamil spelling."""
 
     def alike(shape: Callable[[str], str]) -> Callable[[str, str], bool]:
         return lambda reading, name: shape(stem_of(reading)) == shape(stem_of(name))
@@ -155,18 +155,20 @@ def sound_rungs(stem_of: Callable[[str], str]) -> tuple[Rung, ...]:
     accent, undoubled_accent = alike(_tamil_accent), alike(lambda key: undouble(_tamil_accent(key)))
     tamil = alike(_tamil_spelling)
     return (
-        Rung(stem_of, 0.96),
-        Rung(lambda reading: undouble(stem_of(reading)), 0.93),
-        Rung(lambda reading: voiceless(stem_of(reading)), 0.92, for_tamil=True, shortest=8, confirms=accent),
-        Rung(lambda it: undouble(voiceless(stem_of(it))), 0.9, for_tamil=True, shortest=8, confirms=undoubled_accent),
-        Rung(lambda reading: hindi_shape(stem_of(reading)), 0.88, shortest=9, confirms=hindi),
-        Rung(lambda reading: tamil_shape(stem_of(reading)), 0.88, for_tamil=True, shortest=10, confirms=tamil),
-        Rung(lambda reading: vowel_shape(stem_of(reading)), 0.88, shortest=8, confirms=long_vowels),
+        KeyLevel(stem_of, 0.96),
+        KeyLevel(lambda reading: undouble(stem_of(reading)), 0.93),
+        KeyLevel(lambda reading: voiceless(stem_of(reading)), 0.92, for_tamil=True, shortest=8, confirms=accent),
+        KeyLevel(
+            lambda it: undouble(voiceless(stem_of(it))), 0.9, for_tamil=True, shortest=8, confirms=undoubled_accent
+        ),
+        KeyLevel(lambda reading: hindi_shape(stem_of(reading)), 0.88, shortest=9, confirms=hindi),
+        KeyLevel(lambda reading: tamil_shape(stem_of(reading)), 0.88, for_tamil=True, shortest=10, confirms=tamil),
+        KeyLevel(lambda reading: vowel_shape(stem_of(reading)), 0.88, shortest=8, confirms=long_vowels),
     )
 
 
-def plain_ladder(labels: str) -> Ladder:
-    """The ladder for names that may carry one of these labels, as in "Raga Kalyani" or "SrI rAgam"."""
+def plain_scheme(labels: str) -> KeyScheme:
+    """The scheme for names that may carry one of these labels, as in "Raga Kalyani" or "SrI rAgam"."""
     label_keys = frozenset(map(spelling_key, labels.split()))
 
     def exact_part(part: str) -> str:
@@ -185,4 +187,4 @@ def plain_ladder(labels: str) -> Ladder:
             return []
         return [key, key.partition(" ")[2]] if " " in key else [key]
 
-    return Ladder(exact, readings, (Rung(unspaced, 1.0), Rung(sound, 0.98), *sound_rungs(stem)))
+    return KeyScheme(exact, readings, (KeyLevel(unspaced, 1.0), KeyLevel(sound, 0.98), *sound_levels(stem)))
