@@ -103,7 +103,9 @@ WHITENOISE_USE_FINDERS = True
 
 # Browsers share cookies between the ports of a host, so the usual name would clash with other local sites.
 SESSION_COOKIE_NAME = "grantha_session"
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # three for each section of a lyric, in six scripts
+# A lyric's form has three fields for each section, and holds its words twice.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 65_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{rule}Validator"}

@@ -6,6 +6,7 @@ from grantha.health import health
 
 admin.autodiscover()
 
+handler400 = "grantha.web.bad_request"
 handler500 = "grantha.web.server_error"
 
 urlpatterns = [

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -38,6 +38,14 @@ def no_nul_in_addresses(respond: Respond) -> Respond:
         return respond(request)
 
     return middleware
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    causes = {
+        "is_too_large": isinstance(exception, RequestDataTooBig | TooManyFieldsSent),
+        "is_wrong_host": isinstance(exception, DisallowedHost),
+    }
+    return HttpResponse(render_to_string("400.html", causes), status=400)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -1,75 +1,76 @@
-"""What krithis and names have in common: a page to read, and a form that never overwrites a change unseen."""
+"""What krithis and names have in common: a page to read, and a form that loses nobody's typing."""
 
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
 from catalog.admin.base import ListAdmin
+from catalog.admin.edits import Edit, EntryForm, form_for
 from catalog.admin.merging import MergingAdmin
 from catalog.admin.reporting import report
 from catalog.errors import Refusal
-from catalog.history.versions import version_of
-from catalog.models import Action
+from catalog.history.versions import last_change
+from catalog.storage.transactions import write_transaction
 
 
-class EntryForm(forms.Form):
-    """Built from the entry, or from None for a new one."""
+class Replaced(Refusal):
+    """What was being edited has become part of `successor`, a krithi or a name."""
 
-    version = forms.CharField(widget=forms.HiddenInput, required=False)
-
-    def save(self, entry: Any, *, user: Any, expected: str) -> tuple[Any, Action | None]:
-        raise NotImplementedError
-
-    def start_from(self, entry: Any) -> None:
-        self.initial = forms.model_to_dict(entry, list(self.fields))
+    def __init__(self, message: str, successor: Any) -> None:
+        super().__init__(message)
+        self.successor = successor
 
 
 class EditingAdmin(ListAdmin):
     entry_form: type[EntryForm]
 
-    def version(self, id: UUID) -> str:
-        return version_of(id)
+    def editable(self, request: HttpRequest, id: UUID) -> Any:
+        if entry := self.get_queryset(request).filter(pk=id).first():
+            return entry
+        gone = self.model._base_manager.filter(pk=id).first()
+        if gone is None or not gone.merged_into_id:
+            raise Refusal(f"That {self.opts.verbose_name} no longer exists.{last_change(id)}")
+        successor = self.get_queryset(request).get(pk=gone.merged_into_id)
+        raise Replaced(f"“{gone}” has been merged into “{successor}”.{last_change(id)}", successor)
 
     def address_of(self, request: HttpRequest, entry: Any) -> str:
         """Where Save and Cancel lead."""
         return self.url("change", entry.pk) if entry else self.url("changelist")
 
     def edit(self, request: HttpRequest, id: UUID | None = None) -> HttpResponse:
-        # Read before the entry, so that a change in between makes the form stale instead of hiding.
-        version = self.version(id) if id else ""
-        entry = get_object_or_404(self.get_queryset(request), pk=id) if id else None
-        seen = request.POST.get("version", "")
-        posted = request.POST.copy() if request.method == "POST" else None
-        form = self.entry_form(posted, label_suffix="")
-        overtaken = posted is not None and seen != version
-        if posted is None and entry:
-            form.start_from(entry)
-            form.initial["version"] = version
-        elif posted is not None and overtaken:
-            posted["version"] = version
-        elif form.is_valid():
-            try:
-                entry, action = form.save(entry, user=request.user, expected=seen)
-            except Refusal as refusal:
-                form.add_error(None, str(refusal))
-            else:
-                after_undo = "" if id else self.url("changelist")
-                report(request, action, after_undo, otherwise="Nothing was changed.")
-                return HttpResponseRedirect(self.address_of(request, entry))
-        title = f"Edit {entry}" if entry else f"Add a {self.opts.verbose_name}"
-        return self.render(
-            request,
-            "admin/catalog/edit.html",
-            title=title,
-            entry=entry,
-            form=form,
-            overtaken=overtaken,
-            back=self.address_of(request, entry),
+        if request.method != "POST":
+            entry = self.editable(request, id) if id else None
+            return self.show_form(request, entry, form_for(self.entry_form, entry))
+        edit, entry = Edit(self.entry_form, request.POST), None
+        form = form_for(self.entry_form, None, request.POST)
+        try:
+            with write_transaction():
+                clashes: list[str] = []
+                if id:
+                    entry = self.editable(request, id)
+                    form, clashes = edit.form_over(entry)
+                if clashes or not form.is_valid():
+                    return self.show_form(request, entry, form, clashes=clashes)
+                saved, action = form.save(entry, user=request.user, expected=None)
+        except Replaced as replaced:
+            admin: Any = self.admin_site.get_model_admin(type(replaced.successor))
+            form, _ = edit.form_over(replaced.successor, admin.entry_form)
+            post_to = admin.url("edit", replaced.successor.pk)
+            return admin.show_form(request, replaced.successor, form, replaced=replaced, post_to=post_to)
+        except Refusal as refusal:
+            return self.show_form(request, entry, form, refusal=refusal, is_gone=id and not entry)
+        report(request, action, "" if id else self.url("changelist"), otherwise="There was nothing new to save.")
+        return HttpResponseRedirect(self.address_of(request, saved))
+
+    def show_form(self, request: HttpRequest, entry: Any, form: EntryForm, **context: Any) -> HttpResponse:
+        title = (
+            f"Edit {entry}" if entry else "Not saved" if context.get("is_gone") else f"Add a {self.opts.verbose_name}"
         )
+        context = {"title": title, "entry": entry, "form": form, "back": self.address_of(request, entry)} | context
+        return self.render(request, "admin/catalog/edit.html", **context)
 
 
 class EntryAdmin(EditingAdmin, MergingAdmin):

@@ -9,6 +9,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.widgets import AutocompleteSelect
+from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
@@ -23,6 +24,11 @@ def _uuid(text: object) -> UUID | None:
         return UUID(str(text))
     except ValueError:
         return None
+
+
+def _is_posted(data: Any) -> bool:
+    """A form can also be given its values whole, as `edits.Edit` does."""
+    return isinstance(data, QueryDict)
 
 
 class TermSelect(AutocompleteSelect):
@@ -60,7 +66,7 @@ class RagasWidget(forms.Widget):
         return TermSelect("raga").media
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
-        return [raga for raga in data.getlist(name) if raga]
+        return [raga for raga in data.getlist(name) if raga] if _is_posted(data) else data.get(name) or []
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         select = TermSelect("raga")
@@ -85,6 +91,8 @@ class AliasesWidget(RagasWidget):
     scoped = True
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[Any]:
+        if not _is_posted(data):
+            return data.get(name) or []
         posted = zip_longest(data.getlist(name), data.getlist(f"{name}-scope"), fillvalue="")
         return [(text.strip(), _uuid(scope)) for text, scope in posted if text.strip()]
 
@@ -126,6 +134,8 @@ class LyricsWidget(forms.Widget):
         js = ["admin/js/vendor/jquery/jquery.min.js", "admin/js/jquery.init.js", "catalog/fields.js"]
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> Lyrics:
+        if not _is_posted(data):
+            return data.get(name) or {}
         lyrics = {}
         for script in SCRIPTS:
             posted = zip(*(data.getlist(f"{name}-{script}-{part}") for part in ("was", "type", "text")), strict=False)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
@@ -12,6 +12,7 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin, go_back, own_address
 from catalog.admin.reporting import report, report_job
 from catalog.errors import Refusal
+from catalog.history.versions import last_change
 from catalog.merging.preview import Preview
 from catalog.models import Action
 
@@ -88,7 +89,12 @@ class MergingAdmin(ListAdmin):
             )
             if action and action.is_running:
                 return report_job(request, action.job)
-            report(request, action, otherwise="They were already merged.")
+            if action is None:
+                messages.error(
+                    request, f"They had been merged already, so your choices were not applied.{last_change(id)}"
+                )
+            else:
+                report(request, action)
             return go_back(request) if request.POST.get("next") else HttpResponseRedirect(self.url("change", into_id))
         preview = self.preview(id, into_id)
         return self.render(

@@ -9,15 +9,22 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from catalog.errors import Refusal
-from catalog.history.outcomes import worded
+from catalog.history.outcomes import is_skip, worded
 from catalog.models import Action
 
 
 def report(
-    request: HttpRequest, action: Action | None, back_to: str = "", *, otherwise: str = "That was done already."
+    request: HttpRequest,
+    action: Action | None,
+    back_to: str = "",
+    *,
+    otherwise: str = "Nothing needed changing.",
 ) -> None:
     """Undo leads to `back_to`, if given. `otherwise` is said when there was nothing to do."""
-    _say(request, f"{action}." if action else otherwise, action, back_to)
+    if action:
+        say(request, f"{action}.", action, back_to)
+    else:
+        messages.info(request, otherwise)
 
 
 def report_job(request: HttpRequest, job: Any) -> HttpResponse | None:
@@ -27,7 +34,8 @@ def report_job(request: HttpRequest, job: Any) -> HttpResponse | None:
     if job.error:
         raise Refusal(job.error)
     text = job.action if job.action.verb == Action.UNDO else "; ".join(worded(job.outcomes)) or "Nothing to do"
-    _say(request, f"{text}.", job.action)
+    did_nothing = all(map(is_skip, job.outcomes)) and not job.action.reversible
+    say(request, f"{text}.", job.action, level=messages.WARNING if did_nothing else messages.SUCCESS)
     return None
 
 
@@ -35,7 +43,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{pluralize(count)}"
 
 
-def _say(request: HttpRequest, text: str, action: Action | None, back_to: str = "") -> None:
+def say(
+    request: HttpRequest, text: str, action: Action | None, back_to: str = "", level: int = messages.SUCCESS
+) -> None:
     offer = action if action and action.can_be_undone and request.user.has_perm("catalog.undo_action") else None
     context = {"text": text, "action": offer, "back_to": back_to}
-    messages.success(request, render_to_string("admin/catalog/parts/done.html", context, request))
+    messages.add_message(request, level, render_to_string("admin/catalog/parts/done.html", context, request))

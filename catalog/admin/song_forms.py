@@ -3,16 +3,17 @@ from typing import Any
 from django import forms
 
 from catalog import editing
-from catalog.admin.entries import EntryForm
+from catalog.admin.edits import EntryForm
 from catalog.admin.fields import LinesField, LyricsField, RagasField, term_field
 from catalog.fields import FIELDS, RAGAS, TITLE
 from catalog.models import Action, Krithi
+from catalog.models.krithis import Lyrics
 from catalog.reading import ordered_ragas, shown_lyrics
 
 
 def _song_fields() -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {
-        "title": forms.CharField(),
+        "title": forms.CharField(widget=forms.TextInput({"autofocus": True})),
         "other_titles": LinesField(help_text="One on each line."),
     }
     for field in (field for field in FIELDS if field is not TITLE):
@@ -33,6 +34,10 @@ class SongForm(EntryForm):
         super().__init__(*args, **kwargs)
         self.fields = _song_fields() | self.fields
 
+    def new_lyrics(self) -> Lyrics | None:
+        """None if they were left alone, so that nothing about a long lyric can stop another field from being saved."""
+        return None if self.cleaned_data["lyrics"] == self.initial["lyrics"] else self.cleaned_data["lyrics"]
+
 
 class KrithiForm(SongForm):
     state = forms.ChoiceField(choices=Krithi.State)
@@ -49,8 +54,13 @@ class KrithiForm(SongForm):
         self.initial.update(ragas=ordered_ragas([entry.pk])[entry.pk], lyrics=shown_lyrics([entry.pk])[entry.pk])
 
     def save(self, entry: Krithi, *, user: Any, expected: str) -> tuple[Krithi, Action | None]:
-        values = {name: value for name, value in self.cleaned_data.items() if name != "version"}
-        ragas, lyrics = values.pop("ragas"), values.pop("lyrics")
+        values = {name: value for name, value in self.cleaned_data.items() if name not in ("version", "lyrics")}
+        for field in (field for field in FIELDS if field.spelled):
+            # The spelling was that of the entry which has just been cleared or replaced.
+            was, now = getattr(entry, field.column), getattr(values[field.name], "pk", None)
+            if was and was != now and values[field.spelled] == getattr(entry, field.spelled):
+                values[field.spelled] = ""
+        ragas, lyrics = values.pop("ragas"), self.new_lyrics()
         return entry, editing.edit_krithi(
             krithi_id=entry.pk, user=user, values=values, ragas=ragas, lyrics=lyrics, expected=expected
         )

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from catalog import editing
-from catalog.admin.entries import EntryForm
+from catalog.admin.edits import EntryForm
 from catalog.admin.fields import AliasesField, term_field
 from catalog.models import Action, Term
 

@@ -2,8 +2,19 @@
 
 from collections.abc import Mapping
 
+# An outcome that ends so is of songs that the curator did not choose.
+OUTSIDE = "from outside the selection"
+
+
+def is_skip(outcome: str) -> bool:
+    return outcome.startswith("skipped")
+
+
+def is_outside(outcome: str) -> bool:
+    return outcome.endswith(OUTSIDE)
+
 
 def worded(outcomes: Mapping[str, int]) -> list[str]:
-    """What was done first, then what was skipped. The stored order differs between databases."""
-    ordered = sorted(outcomes.items(), key=lambda pair: (pair[0].startswith("skipped"), -pair[1], pair[0]))
-    return [f"{count:,} {outcome}" for outcome, count in ordered if count]
+    """What went beyond the selection first, and what was skipped last. The stored order differs between databases."""
+    ordered = sorted(outcomes, key=lambda it: (not is_outside(it), is_skip(it), -outcomes[it], it))
+    return [f"{outcomes[outcome]:,} {outcome}" for outcome in ordered if outcomes[outcome]]

@@ -25,4 +25,11 @@ def fingerprint(*values: object) -> str:
 
 
 def changed_meanwhile(record: object) -> Refusal:
-    return Refusal(f"“{record}” has changed since you opened it, so nothing was done. Look it over, then try again.")
+    by = last_change(record.pk) if isinstance(record, Journaled) else ""
+    return Refusal(f"“{record}” has changed since you opened it, so nothing was done.{by} Look, then try again.")
+
+
+def last_change(subject: UUID) -> str:
+    """A sentence to add to a refusal, saying who last did what to a song or a term; empty if nobody did."""
+    change = Change.objects.filter(subject=subject).select_related("action__user").order_by("pk").last()
+    return f" Its last change was by {change.action.who}: {change.action.summary.rstrip('.')}." if change else ""

@@ -3,36 +3,45 @@
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.http import HttpRequest
 from django.urls import URLPattern
 
-from catalog.admin.entries import EditingAdmin
+from catalog.admin.entries import EditingAdmin, Replaced
 from catalog.admin.song_forms import SongForm
+from catalog.fields import FIELDS
 from catalog.models import Action
 from imports.admin.queues import Queue
 from imports.admin.standing import MAY_DECIDE
 from imports.models import ImportedKrithi, RowLyric
 from imports.review.correcting import correct
-from imports.review.versions import check_undecided, find_row, row_version
+from imports.review.versions import check_undecided, find_row, who_decided
+
+EMPTY = "empty_"
 
 
 class RowForm(SongForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["composer"].required = False
-
     def start_from(self, entry: ImportedKrithi) -> None:
         super().start_from(entry)
         lyric = RowLyric.objects.filter(pk=entry.pk).first() or RowLyric()
         self.initial.update(ragas=entry.raga_ids, lyrics=lyric.lyrics)
-        for name in ("composer", "ragas", "tala", "deity", "temple"):
-            if spelled := getattr(entry, f"{name.removesuffix('s')}_text"):
-                self.fields[name].help_text = f"The source has “{spelled}”."
+        order = list(self.fields)
+        for field in (field for field in FIELDS if field.kind):
+            if not (spelled := getattr(entry, f"{field.name.removesuffix('s')}_text", "")):
+                continue
+            self.fields[field.name].help_text = f"The source has “{spelled}”."
+            # The field is empty already, so emptying it could not say this.
+            if not getattr(entry, field.column) and field.name not in entry.edits:
+                label = f"Leave the {field.label.lower()} empty"
+                self.fields[EMPTY + field.name] = forms.BooleanField(required=False, label=label)
+                order.insert(order.index(field.name) + 1, EMPTY + field.name)
+        self.order_fields(order)
 
-    def save(self, entry: ImportedKrithi, *, user: Any, expected: str) -> tuple[ImportedKrithi, Action | None]:
-        values = {name: value for name, value in self.cleaned_data.items() if name != "version"}
-        lyrics = values.pop("lyrics")
-        return entry, correct(row_id=entry.pk, user=user, values=values, lyrics=lyrics, expected=expected)
+    def save(self, entry: ImportedKrithi, *, user: Any, expected: Any) -> tuple[ImportedKrithi, Action | None]:
+        typed = self.cleaned_data
+        values = {name: typed[name] for name in ("other_titles", *(field.name for field in FIELDS))}
+        emptied = [name for name in values if typed.get(EMPTY + name)]
+        return entry, correct(row_id=entry.pk, user=user, values=values, lyrics=self.new_lyrics(), chosen=emptied)
 
 
 class CorrectionPage(EditingAdmin):
@@ -44,10 +53,13 @@ class CorrectionPage(EditingAdmin):
             *super().pages(),
         ]
 
-    def version(self, id: UUID) -> str:
+    def editable(self, request: HttpRequest, id: UUID) -> ImportedKrithi:
         row = find_row(id)
+        if row.krithi_id:
+            raise Replaced(who_decided(row), row.krithi)
         check_undecided(row)
-        return row_version(row)
+        return row
 
-    def address_of(self, request: HttpRequest, entry: ImportedKrithi) -> str:
-        return Queue(self, request).url("change", entry.pk)
+    def address_of(self, request: HttpRequest, entry: ImportedKrithi | None) -> str:
+        queue = Queue(self, request)
+        return queue.url("change", entry.pk) if entry else queue.list_url

@@ -1,7 +1,7 @@
 """The review page's buttons. Each records one decision, offers to undo it, and leads on."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -11,13 +11,14 @@ from catalog.admin.base import ListAdmin
 from catalog.admin.reporting import report
 from catalog.errors import Refusal
 from catalog.models import Action
+from catalog.storage.transactions import write_transaction
 from imports.admin.lessons import MAY_TEACH, teach_posted
 from imports.admin.queues import Queue
 from imports.admin.standing import MAY_DECIDE
 from imports.models import ImportedKrithi
 from imports.review import approving, correcting, deciding
 from imports.review.blockers import blockers
-from imports.review.versions import find_row
+from imports.review.versions import check_undecided, find_row
 
 Stays = Callable[[Queue, ImportedKrithi], bool]
 
@@ -28,12 +29,15 @@ def conclude(
     """Moves to the next row, unless this one still belongs in the list."""
     queue, row = Queue(admin, request), find_row(id)
     report(request, action, queue.url("change", id))
-    return queue.go_to(id) if stays(queue, row) else queue.move_on(row)
+    return queue.stay_at(row) if stays(queue, row) else queue.move_on(row)
 
 
-def as_seen(request: HttpRequest) -> dict[str, Any]:
-    """Who decides, and on which version of the page."""
-    return {"user": request.user, "expected": request.POST.get("version", "")}
+@contextmanager
+def as_seen(request: HttpRequest, id: UUID) -> Iterator[None]:
+    """Refuses the decision inside it if the row, or any of its candidates, is no longer what the page showed."""
+    with write_transaction():
+        check_undecided(find_row(id), request.POST.get("row_version", ""))
+        yield
 
 
 class DecisionButtons(ListAdmin):
@@ -47,11 +51,14 @@ class DecisionButtons(ListAdmin):
 
     def approve_row(self, request: HttpRequest, id: UUID) -> HttpResponse:
         approve = approving.approve_as_new if "as_new" in request.POST else approving.approve
-        return conclude(self, request, id, approve(row_id=id, **as_seen(request)))
+        with as_seen(request, id):
+            action = approve(row_id=id, user=request.user)
+        return conclude(self, request, id, action)
 
     def reject_row(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        reason = request.POST.get("reason", "")
-        return conclude(self, request, id, deciding.reject(row_id=id, reason=reason, **as_seen(request)))
+        with as_seen(request, id):
+            action = deciding.reject(row_id=id, reason=request.POST.get("reason", ""), user=request.user)
+        return conclude(self, request, id, action)
 
     def postpone_row(self, request: HttpRequest, id: UUID) -> HttpResponse:
         later = "take_up" not in request.POST
@@ -59,11 +66,13 @@ class DecisionButtons(ListAdmin):
         return conclude(self, request, id, action, stays=lambda queue, row: not later)
 
     def distinguish_row(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        action = deciding.distinguish(song_id=id, other_ids=_ids(request, "other") or None, **as_seen(request))
+        with as_seen(request, id):
+            action = deciding.distinguish(song_id=id, other_ids=_ids(request, "other") or None, user=request.user)
         return conclude(self, request, id, action, stays=lambda queue, row: bool(blockers(row)))
 
     def choose_raga(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        action = correcting.choose_ragas(row_id=id, raga_ids=_ids(request, "raga"), **as_seen(request))
+        with as_seen(request, id):
+            action = correcting.choose_ragas(row_id=id, raga_ids=_ids(request, "raga"), user=request.user)
         return conclude(self, request, id, action)
 
     def teach(self, request: HttpRequest, id: UUID) -> HttpResponse:

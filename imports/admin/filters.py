@@ -13,7 +13,7 @@ from django.http import HttpRequest
 
 from catalog.admin.filters import TermFilter
 from imports.admin.standing import STANDINGS
-from imports.models import Batch, ImportedKrithi, Mention, Source
+from imports.models import Batch, ImportedKrithi, Mention, SongList, Source
 from imports.naming.quality import TIERS
 from imports.review.batches import listed_rows, relists_many
 
@@ -89,6 +89,11 @@ class RecordFilter(admin.SimpleListFilter):
 class SourceFilter(RecordFilter):
     title = parameter_name = "source"
     records = Source.objects.order_by("-authority", "name")
+
+
+class ListFilter(RecordFilter):
+    title, parameter_name = "list", "song_list"
+    records = SongList.objects.order_by("-id")
 
 
 class BatchFilter(RecordFilter):

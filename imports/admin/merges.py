@@ -17,6 +17,7 @@ from imports.admin.sheets import sheets
 from imports.admin.standing import MAY_DECIDE, PENDING
 from imports.models import Candidate, ImportedKrithi
 from imports.review import merging
+from imports.review.versions import find_row, row_version
 
 
 class MergePages(ListAdmin):
@@ -51,8 +52,18 @@ class MergePages(ListAdmin):
 
     def merge_row(self, request: HttpRequest, id: UUID, into_id: UUID) -> HttpResponse:
         if request.method == "POST":
-            action = merging.merge(row_id=id, into_id=into_id, choices=choices(request.POST), **as_seen(request))
+            chosen, expected = choices(request.POST), request.POST.get("version", "")
+            with as_seen(request, id):
+                action = merging.merge(row_id=id, into_id=into_id, user=request.user, choices=chosen, expected=expected)
             return conclude(self, request, id, action)
+        seen = row_version(find_row(id))
         preview = merging.preview_merge(row_id=id, into_id=into_id)
         back = Queue(self, request).url("change", id)
-        return self.render(request, "admin/catalog/merge.html", title=merge_title(preview), preview=preview, back=back)
+        return self.render(
+            request,
+            "admin/catalog/merge.html",
+            title=merge_title(preview),
+            preview=preview,
+            row_version=seen,
+            back=back,
+        )

@@ -14,10 +14,12 @@ from django.http import HttpRequest, HttpResponseRedirect, QueryDict
 from django.urls import reverse
 
 from catalog.admin.lists import SongList
+from catalog.values import LONGEST_TITLE
 from imports.admin.standing import PENDING
 from imports.models import ImportedKrithi
 
 FILTERS = "_changelist_filters"  # the admin's own name, which it adds to a list's links
+PLACE = "_place"  # where in the list the row stood when it was opened, since an edit can move it
 MOST_COUNTED = 1000
 ORDERS = ("by_title", "quality")
 
@@ -41,10 +43,16 @@ class Queue:
     def __init__(self, admin: Any, request: HttpRequest, filters: str = "") -> None:
         self._admin, self._request = admin, request
         self.filters = filters or request.GET.get(FILTERS, "")
+        self.place = request.GET.get(PLACE, "")
+
+    def at(self, row: ImportedKrithi) -> "Queue":
+        self.place = self.place or self._place_of(row)
+        return self
 
     @property
     def query(self) -> str:
-        return f"?{urlencode({FILTERS: self.filters})}" if self.filters else ""
+        given = {name: value for name, value in ((FILTERS, self.filters), (PLACE, self.place)) if value}
+        return f"?{urlencode(given)}" if given else ""
 
     @property
     def list_url(self) -> str:
@@ -76,23 +84,40 @@ class Queue:
         return self.rows.values_list("pk", flat=True).first()
 
     def after(self, row: ImportedKrithi) -> UUID | None:
-        """Past the end it starts again, so that beginning in the middle misses nothing."""
-        order = str(self.rows.query.order_by[0])
-        field, beyond = order.lstrip("-"), "lt" if order.startswith("-") else "gt"
-        value = Lower(Value(row.title)) if field == "by_title" else getattr(row, field)
-        others = self.rows.exclude(pk=row.pk).values_list("pk", flat=True)
+        place, beyond = self.place or self._place_of(row), "lt" if self._order.startswith("-") else "gt"
+        field = self._order.lstrip("-")
+        value = Lower(Value(place)) if field == "by_title" else int(place[:3]) if place.isdecimal() else row.quality
         onward = Q(**{f"{field}__{beyond}": value}) | Q(**{f"pk__{beyond}": row.pk})
-        return others.filter(onward, **{f"{field}__{beyond}e": value}).first() or others.first()
+        return self._others(row).filter(onward, **{f"{field}__{beyond}e": value}).first()
 
     def holds(self, row: ImportedKrithi) -> bool:
         return self.rows.filter(pk=row.pk).exists()
 
     def go_to(self, row_id: UUID) -> HttpResponseRedirect:
+        self.place = ""
         return HttpResponseRedirect(self.url("change", row_id))
 
+    def stay_at(self, row: ImportedKrithi) -> HttpResponseRedirect:
+        if self.place == self._place_of(row):
+            return self.go_to(row.pk)
+        return HttpResponseRedirect(self.url("change", row.pk))
+
     def move_on(self, row: ImportedKrithi) -> HttpResponseRedirect:
-        """With no row left, Home says what to do next."""
+        """Past the end it starts again, so that beginning in the middle misses nothing."""
         if following := self.after(row):
             return self.go_to(following)
+        if first := self._others(row).first():
+            messages.info(self._request, "That was the end of the list. This is its first row that is still undecided.")
+            return self.go_to(first)
         messages.info(self._request, "That was the last row in the list.")
         return HttpResponseRedirect(reverse("admin:index"))
+
+    @property
+    def _order(self) -> str:
+        return str(self.rows.query.order_by[0])
+
+    def _place_of(self, row: ImportedKrithi) -> str:
+        return row.title[:LONGEST_TITLE] if self._order.endswith("by_title") else str(row.quality)
+
+    def _others(self, row: ImportedKrithi) -> QuerySet[ImportedKrithi, UUID]:
+        return self.rows.exclude(pk=row.pk).values_list("pk", flat=True)

@@ -1,5 +1,6 @@
 """The review page: a row beside its candidates, with everything that a decision rests on."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -7,10 +8,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
+from django.utils.timezone import now
 
 from catalog.admin.base import ListAdmin
+from catalog.admin.reporting import say
 from catalog.errors import Refusal
 from catalog.lexicon import Lexicon, current_lexicon
+from catalog.models import Action
 from catalog.models.krithis import Lyrics
 from imports.admin import comparing
 from imports.admin.lessons import MAY_TEACH, lesson_forms, named_scale
@@ -26,6 +30,7 @@ from imports.work.chunk_sizes import review_opened
 
 MOST_SIDE_BY_SIDE = 3
 MOST_CANDIDATES = 40
+SITTING = timedelta(minutes=30)
 
 
 class ReviewPage(ListAdmin):
@@ -45,13 +50,23 @@ class ReviewPage(ListAdmin):
         return HttpResponseRedirect(queue.list_url)
 
     def skip(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        return Queue(self, request).move_on(get_object_or_404(ImportedKrithi, pk=id))
+        row = get_object_or_404(ImportedKrithi, pk=id)
+        self._offer_undo_again(request)
+        return Queue(self, request).move_on(row)
+
+    def _offer_undo_again(self, request: HttpRequest) -> None:
+        """Only for a decision on one row, made in this sitting: a stray U must not take back yesterday's work."""
+        action = Action.objects.filter(user=request.user.pk).select_related("job").order_by("pk").last()
+        if action and action.can_be_undone and not hasattr(action, "job") and now() - action.created_at < SITTING:
+            row = ImportedKrithi.objects.filter(pk__in=action.changes.values("part")).first()
+            back_to = Queue(self, request).go_to(row.pk).url if row else ""
+            say(request, f"Skipped. Before that: {action}.", action, back_to, messages.INFO)
 
     def review(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        row = get_object_or_404(ImportedKrithi.objects.select_related("source", "batch"), pk=id)
+        row = get_object_or_404(ImportedKrithi.objects.select_related("source", "song_list", "batch"), pk=id)
         # Read before the rest, so that a change in between makes the page stale instead of hiding.
         version = row_version(row)
-        lexicon, queue = current_lexicon(), Queue(self, request)
+        lexicon, queue = current_lexicon(), Queue(self, request).at(row)
         lyric = RowLyric.objects.filter(pk=id).first() or RowLyric()
         is_pending = row.status == ImportedKrithi.Status.PENDING
         if is_pending and request.user.has_perm(MAY_DECIDE):
@@ -64,6 +79,7 @@ class ReviewPage(ListAdmin):
             "admin/imports/review.html",
             title=row.title,
             row=row,
+            own=songs[0],
             version=version,
             queue=queue,
             left=queue.remaining() if is_pending else "",

@@ -28,13 +28,14 @@ class RowAdmin(ReviewPage, DecisionButtons, MergePages, CorrectionPage, SongAdmi
     change_list_template = "admin/imports/rows.html"
     when_empty = "No row is waiting for a decision."
     list_display = ["song", "raga_name", "composer_name", "standing", "score", "site"]
-    list_select_related = ["composer", "raga", "source"]
+    list_select_related = ["composer", "raga", "song_list"]
     list_filter = [
         filters.StandingFilter,
         filters.SpellingFilter,
         term_filter("composer"),
         filters.RagaFilter,
         filters.NamedInBatchFilter,
+        filters.ListFilter,
         filters.TierFilter,
         filters.SourceFilter,
         filters.PageFilter,
@@ -90,9 +91,9 @@ class RowAdmin(ReviewPage, DecisionButtons, MergePages, CorrectionPage, SongAdmi
     def score(self, row: ImportedKrithi) -> str:
         return quality_badge(row)
 
-    @admin.display(description="Source")
+    @admin.display(description="List")
     def site(self, row: ImportedKrithi) -> str:
-        return row.source.name
+        return ", ".join(filter(None, [row.song_list.name, row.reference]))
 
 
 def _name(term: object, spelled: str) -> str:

@@ -16,13 +16,20 @@ from imports.models import Candidate, ImportedKrithi, RowLyric
 ALWAYS_SHOWN = ("Composer", "Raga", "Tala")
 
 
+class Citation(NamedTuple):
+    list_name: str
+    reference: str
+    url: str
+    site: str
+
+
 @dataclass
 class Sheet:
     id: UUID
     in_catalogue: bool
     values: dict[str, str]
     lyrics: Lyrics
-    pages: list[tuple[str, str]]  # link and site
+    citations: list[Citation]
     spelled: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -56,7 +63,8 @@ def row_sheet(row: ImportedKrithi, lyrics: Lyrics, lexicon: Lexicon) -> Sheet:
     values = _values(row, row.raga_ids, lyrics, lexicon)
     values["Raga"] = values["Raga"] or " or ".join(map(lexicon.name, row.rival_raga_ids))
     spelled = {label: getattr(row, f"{label.lower()}_text") for label in (*ALWAYS_SHOWN, "Deity", "Temple")}
-    return Sheet(row.pk, False, values, lyrics, [(row.url, row.source.name)], spelled)
+    citation = Citation(row.song_list.name, row.reference, row.url, row.source.name if row.source else "")
+    return Sheet(row.pk, False, values, lyrics, [citation], spelled)
 
 
 def sheets(ids: Collection[UUID], lexicon: Lexicon) -> dict[UUID, Sheet]:
@@ -64,12 +72,12 @@ def sheets(ids: Collection[UUID], lexicon: Lexicon) -> dict[UUID, Sheet]:
     ids = list(ids)
     lyrics, ragas = shown_lyrics(ids), ordered_ragas(ids)
     row_lyrics = {lyric.pk: lyric.lyrics for lyric in RowLyric.objects.filter(pk__in=ids)}
-    rows = ImportedKrithi.objects.filter(pk__in=ids).select_related("source")
+    rows = ImportedKrithi.objects.filter(pk__in=ids).select_related("source", "song_list")
     found = {row.pk: row_sheet(row, row_lyrics.get(row.pk, {}), lexicon) for row in rows}
-    pages = list(Provenance.objects.filter(krithi__in=ids).values_list("krithi", "url", "site"))
+    pages = list(Provenance.objects.filter(krithi__in=ids).values_list("krithi", *Citation._fields))
     for krithi in Krithi.objects.filter(pk__in=ids):
         id = krithi.pk
-        own_pages = [(url, site) for owner, url, site in pages if owner == id]
+        own_pages = [Citation(*citation) for owner, *citation in pages if owner == id]
         found[id] = Sheet(id, True, _values(krithi, ragas[id], lyrics[id], lexicon), lyrics[id], own_pages)
     return found
 

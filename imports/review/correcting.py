@@ -1,6 +1,6 @@
 """A curator's corrections to a pending row. They lie over what the manifest and the page say, and outlast both."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -22,14 +22,17 @@ def correct(
     user: Any,
     values: Mapping[str, Any] | None = None,
     lyrics: Lyrics | None = None,
+    chosen: Collection[str] = (),
     expected: str | None = None,
 ) -> Action | None:
-    """Takes a whole form. Only what differs from the row becomes a correction."""
+    """Takes a whole form. Only what differs from the row, or is named in `chosen`, becomes a correction."""
     with write_transaction():
         row = find_row(row_id)
         check_undecided(row, expected)
         wanted = bulk.as_stored(clean_song(values or {}, current_lexicon()))
-        edits = row.edits | {name: value for name, value in wanted.items() if value != _shown(row, name)}
+        edits = row.edits | {
+            name: value for name, value in wanted.items() if name in chosen or value != _shown(row, name)
+        }
         with acting(user=user, verb="edit", summary=f"Corrected “{row}”") as journal:
             journal.update([(row, {"edits": edits})])
             if lyrics is not None:
@@ -61,6 +64,5 @@ def _shown(row: ImportedKrithi, name: str) -> Any:
 
 
 def _corrected_scripts(lyric: RowLyric, wanted: Lyrics) -> Lyrics:
-    return {
-        script: wanted.get(script, []) for script in SCRIPTS if wanted.get(script, []) != lyric.scraped.get(script, [])
-    }
+    given = lyric.scraped | lyric.listed
+    return {script: wanted.get(script, []) for script in SCRIPTS if wanted.get(script, []) != given.get(script, [])}

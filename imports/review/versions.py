@@ -17,16 +17,21 @@ def row_version(row: ImportedKrithi) -> str:
 
 
 def find_row(row_id: UUID) -> ImportedKrithi:
-    if row := ImportedKrithi.objects.filter(pk=row_id).select_related("source").first():
+    if row := ImportedKrithi.objects.filter(pk=row_id).select_related("source", "song_list").first():
         return row
     raise Refusal("That row no longer exists.")
 
 
 def check_undecided(row: ImportedKrithi, expected: str | None = None) -> None:
-    """Ask under the write lock."""
+    """Call inside a write transaction."""
     if row.status != ImportedKrithi.Status.PENDING:
-        decisions = row.decisions.filter(verdict=row.status, undone=False).select_related("action__user")
-        by = f" by {decision.action.who}" if (decision := decisions.last()) else ""
-        raise Refusal(f"“{row}” has already been {row.status}{by}. Undo that first to decide otherwise.")
+        raise Refusal(f"{who_decided(row)} Yours was not applied. Undo that decision first to decide otherwise.")
     if expected is not None and expected != row_version(row):
         raise changed_meanwhile(row)
+
+
+def who_decided(row: ImportedKrithi) -> str:
+    decisions = row.decisions.filter(verdict=row.status, undone=False).select_related("action__user")
+    by = f" by {decision.action.who}" if (decision := decisions.last()) else ""
+    into = f" into “{row.krithi}”" if row.status == ImportedKrithi.Status.MERGED else ""
+    return f"“{row}” has already been {row.status}{into}{by}."

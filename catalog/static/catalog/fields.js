@@ -1,12 +1,30 @@
 // Lists that can be added to and reordered, and filters and answers that apply as soon as a name is given.
 "use strict";
 {
+  const announce = (element) => element.dispatchEvent(new Event("edited", { bubbles: true }));
   const edits = {
     add(list) {
       const row = list.querySelector(":scope > template").content.firstElementChild.cloneNode(true);
       list.querySelector("ol").append(row);
       row.dispatchEvent(new CustomEvent("formset:added", { bubbles: true }));
       row.querySelector("textarea, input[type=text], .select2-selection").focus();
+    },
+    // What follows the cursor becomes the next section.
+    split(list, row) {
+      const words = row.querySelector("textarea");
+      const [before, after] = [words.value.slice(0, words.selectionStart), words.value.slice(words.selectionStart)];
+      const next = list.querySelector(":scope > template").content.firstElementChild.cloneNode(true);
+      row.after(next);
+      next.querySelector("select").value = row.querySelector("select").value === "pallavi" ? "anupallavi" : "charanam";
+      if (before.trim()) [words.value, next.querySelector("textarea").value] = [before.trim(), after.trim()];
+      next.querySelector("select").focus();
+    },
+    join(list, row) {
+      const above = row.previousElementSibling?.querySelector("textarea");
+      if (!above) return;
+      above.value = `${above.value}\n${row.querySelector("textarea").value}`.trim();
+      row.remove();
+      above.focus();
     },
     up: (list, row) => row.previousElementSibling && row.after(row.previousElementSibling),
     down: (list, row) => row.nextElementSibling && row.before(row.nextElementSibling),
@@ -17,10 +35,13 @@
   };
 
   document.addEventListener("click", ({ target }) => {
-    if (target.dataset.row) edits[target.dataset.row](target.closest(".rows"), target.closest("li"));
+    if (!target.dataset.row) return;
+    announce(target);
+    edits[target.dataset.row](target.closest(".rows"), target.closest("li"));
   });
 
   // Select2 announces its changes through jQuery alone.
+  django.jQuery(document).on("change", ".entry-form select", ({ target }) => announce(target));
   django.jQuery(document).on("change", "select[data-filters]", ({ target }) => {
     const filters = new URLSearchParams(target.dataset.filters);
     if (target.value) filters.set(target.name, target.value);

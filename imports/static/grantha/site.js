@@ -1,10 +1,11 @@
 // Behaviour that any page asks for with data- attributes.
 "use strict";
 
-// data-key="a": that key presses the element, unless the curator is typing.
+// data-key="a": that key presses the element. While the curator is typing, only Esc does.
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("textarea, select, .select2, input:not([type=radio], [type=checkbox])");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const escapes = event.key === "Escape" && !event.isComposing && !document.querySelector(".select2-container--open");
+  if (((typing || event.key === "Escape") && !escapes) || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   const scope = document.querySelector("dialog[open]") ?? document;
   // On an Indic layout a key stands for the Latin letter or digit in its place.
   const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
@@ -13,7 +14,31 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   target.focus({ preventScroll: true });
   target.click();
+}, { capture: true }); // before a picker closes itself on Esc
+
+// Esc is easily pressed once too often, so it asks before it throws typing away.
+let unsaved = Boolean(document.querySelector("[data-unsaved]"));
+const noteTyping = ({ target }) => { unsaved ||= Boolean(target.closest(".entry-form")); };
+document.addEventListener("input", noteTyping);
+document.addEventListener("edited", noteTyping);
+document.addEventListener("click", (event) => {
+  if (unsaved && event.target.closest(".entry-form [data-key=escape]") && !confirm("Leave without saving your changes?")) event.preventDefault();
 });
+
+// A double click sends a form once.
+const DOUBLE_CLICK_MS = 800;
+let sent = {};
+document.addEventListener("submit", (event) => {
+  if (event.submitter === sent.by && event.timeStamp - sent.at < DOUBLE_CLICK_MS) event.preventDefault();
+  else sent = { by: event.submitter, at: event.timeStamp };
+});
+
+// On a narrow screen the menu scrolls to the current page, and a list's filters start folded.
+if (matchMedia("(max-width: 900px)").matches) {
+  const current = document.querySelector("#menu [aria-current]");
+  if (current) current.parentElement.scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
+  document.querySelector("details.filters")?.removeAttribute("open");
+}
 
 // data-opens="id" opens that dialog; data-tab="x" shows the page's data-panel="x" elements and hides the others.
 document.addEventListener("click", (event) => {

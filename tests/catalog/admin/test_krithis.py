@@ -81,7 +81,7 @@ def test_the_song_sheet_has_ragas_in_order_headings_and_raised_digits(curator, r
 
 def test_saving_an_untouched_form_changes_nothing(curator, ragamalika):
     url = f"{LIST}{ragamalika.pk}/edit/"
-    assert said(curator.post(url, form_values(curator.get(url)))).strip() == "Nothing was changed."
+    assert said(curator.post(url, form_values(curator.get(url)))).strip() == "There was nothing new to save."
     assert Action.objects.count() == 1
 
 
@@ -121,7 +121,7 @@ def test_a_stale_edit_shows_the_other_change_and_keeps_what_was_typed(curator, r
 def test_a_bad_value_is_explained_and_nothing_is_saved(curator, ragamalika, bad):
     url = f"{LIST}{ragamalika.pk}/edit/"
     page = curator.post(url, form_values(curator.get(url)) | bad)
-    assert page.context["form"].errors
+    assert "Not saved" in page.text
     assert Action.objects.count() == 1
 
 

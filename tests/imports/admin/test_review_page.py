@@ -1,7 +1,7 @@
 import pytest
 
-from catalog.models import Krithi
-from imports.models import Candidate
+from catalog.models import Action, Krithi
+from imports.models import Candidate, ImportedKrithi
 from tests.support.review import as_shown, catalogued, fresh, lyric, term
 from tests.support.rows import song, stage
 from tests.support.tab import Tab
@@ -122,7 +122,7 @@ def test_a_decision_on_a_page_that_another_curator_overtook_is_refused(tab, butt
     (row,) = stage(elsewhere(TITLES[0]))
     tab.review(row)
     Tab(name="second").review(row).follow("Edit").press("Save", language="Telugu")
-    assert "changed" in tab.press(button).said
+    assert "last change was by second: Corrected" in tab.press(button).said
     assert (fresh(row).status, fresh(row).duplicate) == ("pending", "strong")
 
 
@@ -141,3 +141,42 @@ def test_a_viewer_reads_everything_and_is_offered_nothing(db):
 def test_a_cell_that_manifest_and_page_share_is_quoted_once(tab):
     (row,) = stage(song("Gandhamu", "Todi - Mohanam", scraped={"raga": "Todi - Mohanam"}))
     assert "Competing ragas: “Todi - Mohanam” names more than one." in tab.review(row).text
+
+
+DECISIONS = ["Approve as new", "Reject", "Merge", "Not a duplicate"]
+
+
+@pytest.mark.parametrize("first", DECISIONS)
+@pytest.mark.parametrize("second", DECISIONS)
+def test_the_later_of_two_curators_is_told_who_decided_and_changes_nothing(tab, first, second):
+    catalogued(song(TITLES[0]))
+    (row,) = stage(elsewhere(TITLES[0]))
+    tab.review(row)
+    Tab(name="meera").review(row).press(first)
+    actions = Action.objects.count()
+    tab.press(second)
+    (refusal,) = tab.texts("//ul[@class='messagelist']/li[@class='error']")
+    assert "by meera" in refusal and ("not applied" in refusal or "nothing was done" in refusal)
+    assert Action.objects.count() == actions and not tab.texts("//li[@class='success']")
+
+
+def test_a_new_title_keeps_the_rows_place_in_the_queue(tab):
+    stage(*map(song, TITLES))
+    tab.open(ROWS).follow("Review these").follow("Edit").press("Save", title="Paramatmudu")
+    assert tab.press("Approve").title == TITLES[1]
+
+
+def test_skipping_offers_the_last_undo_and_says_when_it_starts_again(tab):
+    first, *_ = stage(*map(song, TITLES[:3]))
+    tab.review(first).press("Approve").follow("Skip")
+    assert "end of the list" not in tab.said
+    assert "end of the list" in tab.follow("Skip").said
+    assert tab.press("Undo").title == TITLES[0] and fresh(first).status == "pending"
+
+
+def test_a_listing_without_a_link_cites_its_list_and_reference(tab):
+    catalogued(song(TITLES[0], url=""))
+    (row,) = stage(song(TITLES[0], url=""), list_name="Kriti mani malai")
+    ImportedKrithi.objects.filter(pk=row.pk).update(reference="p. 12")
+    assert "Kriti mani malai, p. 12" in tab.review(row).text
+    assert "Kriti mani malai, p. 12" in tab.open(ROWS).text

@@ -1,0 +1,97 @@
+"""Lays what a curator changed in a form over the entry as it is now, so that edits to different fields both succeed."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from catalog.admin.fields import LyricsField
+from catalog.history.versions import fingerprint
+from catalog.models import Action
+from catalog.models.krithis import SCRIPTS
+
+Values = dict[str, Any]  # by field name; each script of a lyric counts as a field, such as "lyrics.tamil"
+
+
+class EntryForm(forms.Form):
+    """`version` holds a fingerprint of each value that the curator started from."""
+
+    version = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def save(self, entry: Any, *, user: Any, expected: Any) -> tuple[Any, Action | None]:
+        """`entry` is None for a new one."""
+        raise NotImplementedError
+
+    def start_from(self, entry: Any) -> None:
+        self.initial = forms.model_to_dict(entry, list(self.fields))
+
+
+def form_for(form_class: type[EntryForm], entry: Any, data: Any = None) -> EntryForm:
+    form = form_class(data, label_suffix="")
+    if entry is not None:
+        form.start_from(entry)
+        form.initial["version"] = json.dumps(_fingerprints(_split(form, form.initial)))
+    return form
+
+
+class Edit:
+    """A posted form."""
+
+    def __init__(self, form_class: type[EntryForm], posted: QueryDict) -> None:
+        self._form_class, self._posted = form_class, posted
+        try:
+            self._seen = dict(json.loads(posted.get("version", "")))
+        except (ValueError, TypeError, RecursionError):
+            self._seen = {}
+
+    def form_over(self, entry: Any, form_class: type[EntryForm] | None = None) -> tuple[EntryForm, list[str]]:
+        """The entry's form with these changes in it, and the labels of those that someone else has changed too."""
+        form = form_for(form_class or self._form_class, entry)
+        typed = self._typed(form if form_class is None else self._form_class())
+        now = _split(form, form.initial)
+        mine, theirs = _fingerprints(typed), _fingerprints(now)
+        changed = [name for name in typed if name in now and mine[name] != self._seen.get(name)]
+        clashing = [name for name in changed if theirs[name] not in (self._seen.get(name), mine[name])]
+        data = _join(now | {name: typed[name] for name in changed}) | {"version": form.initial["version"]}
+        return form_for(type(form), entry, data), [_label(form, name) for name in clashing]
+
+    def _typed(self, form: EntryForm) -> Values:
+        values = {name: field.widget.value_from_datadict(self._posted, {}, name) for name, field in form.fields.items()}
+        return _split(form, values)
+
+
+def _split(form: EntryForm, values: Values) -> Values:
+    parts = {}
+    for name, field in form.fields.items():
+        if isinstance(field, LyricsField):
+            parts |= {f"{name}.{script}": (values.get(name) or {}).get(script, []) for script in SCRIPTS}
+        elif name != "version":
+            parts[name] = field.prepare_value(values.get(name))
+    return parts
+
+
+def _join(parts: Values) -> Values:
+    values: Values = {}
+    for part, value in parts.items():
+        name, _, script = part.partition(".")
+        values[name] = values.get(name, {}) | ({script: value} if value else {}) if script else value
+    return values
+
+
+def _fingerprints(parts: Values) -> dict[str, str]:
+    return {name: fingerprint(_as_typed(value)) for name, value in parts.items()}
+
+
+def _as_typed(value: Any) -> Any:
+    """The same for a stored value and for what a browser posts back when it is left alone."""
+    if isinstance(value, dict):
+        return _as_typed([value["type"], value["text"]])
+    if isinstance(value, list | tuple):
+        return [_as_typed(item) for item in value] or ""
+    return "" if value is None or value is False else "\n".join(str(value).strip().splitlines())
+
+
+def _label(form: EntryForm, part: str) -> str:
+    name, _, script = part.partition(".")
+    return f"{script.title()} lyric" if script else str(form[name].label)
