@@ -42,11 +42,14 @@ def seed() -> None:
     """Runs after every `migrate`, and changes nothing that is already there."""
     if _migrations_due():
         return
+    from imports.stages.fetch.checks import register_schedule  # every command loads this file
+
     CatalogState.objects.get_or_create(pk=CatalogState.ONLY)
     reindex_outdated()
     with write_transaction():
         load_vocabulary()
         register_known_sources()
+        register_schedule()
         create_roles()
         vocabulary_changed.send(sender=None, relinked=set(), names=None)
         CatalogState.objects.update(seeded_for=_release())

@@ -1,15 +1,19 @@
 """The sites that Grantha knows, and a source of its own for any other."""
 
 from collections.abc import Collection
+from urllib.parse import urlsplit
 from uuid import UUID
 
+from catalog.errors import Refusal
 from catalog.ids import derive
+from catalog.storage.transactions import write_transaction
+from imports.links import canonical
 from imports.models import Source
 
 BLOGS = {
-    "guru-guha.blogspot.com": ("Guru Guha Vaibhavam", "Muthuswami Dikshitar"),
-    "syamakrishnavaibhavam.blogspot.com": ("Syama Krishna Vaibhavam", "Syama Sastri"),
-    "thyagaraja-vaibhavam.blogspot.com": ("Thyagaraja Vaibhavam", "Tyagaraja"),
+    "guru-guha.blogspot.com": "Guru Guha Vaibhavam",
+    "syamakrishnavaibhavam.blogspot.com": "Syama Krishna Vaibhavam",
+    "thyagaraja-vaibhavam.blogspot.com": "Thyagaraja Vaibhavam",
 }
 
 
@@ -19,9 +23,11 @@ def source_id(host: str) -> UUID:
 
 
 def register_known_sources() -> None:
+    from imports.parsing.sites import composer_of  # slow to load, and needed only at set-up
+
     sources = [
-        _source(host, name=name, composer=composer, one_page_per_song=True, authority=4)
-        for host, (name, composer) in BLOGS.items()
+        _source(host, name=name, composer=composer_of(host), one_page_per_song=True, authority=4)
+        for host, name in BLOGS.items()
     ]
     sources.append(_source("karnatik.com", base_url="https://www.karnatik.com/", authority=3))
     Source.objects.bulk_create(sources, ignore_conflicts=True)
@@ -29,6 +35,18 @@ def register_known_sources() -> None:
 
 def ensure_sources(hosts: Collection[str]) -> None:
     Source.objects.bulk_create([_source(host) for host in hosts], ignore_conflicts=True)
+
+
+def add_site(address: str) -> Source:
+    """Takes a plain host, or the address of any of the site's pages."""
+    address = address.strip()
+    link = canonical(address if "://" in address else f"https://{address}")
+    if "://" not in address and "." not in link.host:
+        raise Refusal(f"“{address}” is not a site’s address. Give its host, such as example.blogspot.com.")
+    home = urlsplit(link.url)._replace(path="/", query="", fragment="").geturl()
+    with write_transaction():
+        Source.objects.bulk_create([_source(link.host, base_url=home)], ignore_conflicts=True)
+    return Source.objects.get(host=link.host)
 
 
 def _source(host: str, **details: object) -> Source:

@@ -14,9 +14,9 @@ from imports.admin.confirming import ask, is_confirmed
 from imports.admin.downloads import export_actions
 from imports.admin.queues import Queue
 from imports.admin.standing import PENDING
-from imports.fetching import services
 from imports.models import ImportedKrithi
 from imports.review import approving, deciding, strong_merges
+from imports.stages.fetch import services
 
 Rows = QuerySet[ImportedKrithi]
 

@@ -4,17 +4,18 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
 from catalog.admin.base import ListAdmin
+from catalog.errors import Refusal
 from catalog.storage.transactions import write_transaction
-from imports.fetching import services
-from imports.links import canonical
-from imports.models import Source
-from imports.sources import ensure_sources, source_id
+from imports.models import PostImport, Source
+from imports.sources import add_site
+from imports.stages.fetch import post_imports
 from imports.stages.rechecking import recheck
 
 BEARS_ON_ROWS = {"composer", "authority", "one_page_per_song"}
@@ -23,7 +24,7 @@ BEARS_ON_ROWS = {"composer", "authority", "one_page_per_song"}
 class SourceForm(forms.ModelForm):
     class Meta:
         model = Source
-        fields = ["name", "composer", "authority", "one_page_per_song", "requests_a_minute"]
+        fields = ["name", "composer", "authority", "one_page_per_song", "requests_a_minute", "check_every_days"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -32,11 +33,15 @@ class SourceForm(forms.ModelForm):
             field.show_hidden_initial = True
 
 
+class LimitForm(forms.Form):
+    limit = forms.IntegerField(label="Fetch at most", min_value=1, max_value=post_imports.MOST_LIMIT)
+
+
 class SourceAdmin(ListAdmin):
     change_list_template = "admin/imports/sources.html"
     introduction = "The sites that pages come from. A site appears here when a manifest first links to it."
     search_help_text = "Name or address"
-    list_display = ["name", "host", "composer", "authority", "limit"]
+    list_display = ["name", "host", "composer", "authority", "limit", "checked"]
     search_fields = ["name", "host"]
     ordering = ["-authority", "name"]
     sortable_by = []
@@ -47,12 +52,18 @@ class SourceAdmin(ListAdmin):
                 "<uuid:id>/change/", self.show, "change", permission="imports.view_source", post="imports.change_source"
             ),
             self.button("<uuid:id>/posts/", self.import_posts, "posts", permission="imports.add_batch"),
+            self.button("<uuid:id>/posts/confirm/", self.confirm, "confirm", permission="imports.add_batch"),
+            self.button("<uuid:id>/posts/cancel/", self.cancel, "cancel", permission="imports.add_batch"),
             self.button("register/", self.register, "register", permission="imports.add_source"),
         ]
 
     @admin.display(description="Requests a minute")
     def limit(self, source: Source) -> str:
         return str(source.requests_a_minute or "The usual")
+
+    @admin.display(description="Checked")
+    def checked(self, source: Source) -> str:
+        return source.get_check_every_days_display()
 
     def show(self, request: HttpRequest, id: UUID) -> HttpResponse | None:
         source = get_object_or_404(Source, pk=id)
@@ -62,19 +73,37 @@ class SourceAdmin(ListAdmin):
                 source.save(update_fields=form.changed_data)
                 if BEARS_ON_ROWS.intersection(form.changed_data):
                     recheck(source.rows.all())
-            messages.success(request, f"Saved {source}. Its undecided rows follow the new settings.")
+            follow = " Its undecided rows follow the new settings." if BEARS_ON_ROWS & set(form.changed_data) else ""
+            messages.success(request, f"Saved {source}.{follow}")
             return None
         if not self.has_change_permission(request):
             for field in form.fields.values():
                 field.disabled = True
         latest = source.post_imports.select_related("batch").defer("posts", "skipped").order_by("id").last()
-        return self.render(request, "admin/imports/source.html", title=title, source=source, form=form, latest=latest)
+        page = {"title": title, "source": source, "form": form, "latest": latest}
+        if latest and latest.status == PostImport.Status.PAUSED:
+            page["limit_form"] = LimitForm(initial={"limit": min(latest.found, post_imports.USUAL_LIMIT)})
+            page["rate"] = min(source.requests_a_minute or settings.GRANTHA_HOST_RATE, settings.GRANTHA_GLOBAL_RATE)
+        return self.render(request, "admin/imports/source.html", **page)
 
     def import_posts(self, request: HttpRequest, id: UUID) -> None:
-        services.import_posts(source=get_object_or_404(Source, pk=id), user=request.user)
+        post_imports.import_posts(source=get_object_or_404(Source, pk=id), user=request.user)
+
+    def confirm(self, request: HttpRequest, id: UUID) -> None:
+        if not (form := LimitForm(request.POST)).is_valid():
+            raise Refusal(f"Give a number of pages from 1 to {post_imports.MOST_LIMIT:,}.")
+        post_imports.confirm(id=_shown_import(request), limit=form.cleaned_data["limit"], user=request.user)
+
+    def cancel(self, request: HttpRequest, id: UUID) -> None:
+        post_imports.cancel(id=_shown_import(request))
 
     def register(self, request: HttpRequest) -> HttpResponse:
-        host = canonical(request.POST.get("address", "")).host
-        with write_transaction():
-            ensure_sources([host])
-        return HttpResponseRedirect(self.url("change", source_id(host)))
+        return HttpResponseRedirect(self.url("change", add_site(request.POST.get("address", "")).pk))
+
+
+def _shown_import(request: HttpRequest) -> int:
+    """The one that the page showed, which a later one may have replaced."""
+    try:
+        return int(request.POST.get("import", ""))
+    except ValueError:
+        return 0

@@ -1,1 +1,1 @@
-"""The only code that reaches the network. `imports.fetching.services` is what commands and the admin call."""
+"""The only code that reaches the network, one policy to a file. `web` puts them together."""

@@ -1,8 +1,13 @@
 """One request and its reply, within limits of size and time. It follows no redirect and uses no database."""
 
+import gzip
+import io
 import os
+import threading
 import time
+import zlib
 from collections.abc import Mapping
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from email.message import Message
 from importlib.metadata import version
@@ -31,7 +36,11 @@ CAUSES: list[tuple[tuple[type[Exception], ...], type[Failure], str]] = [
     ((requests.exceptions.SSLError,), Failure, "No secure connection could be made: the certificate may be invalid."),
     ((requests.Timeout, urllib3.exceptions.TimeoutError), Failure, TOO_SLOW),
     ((requests.ConnectionError,), Failure, "No connection could be made to the site."),
-    ((urllib3.exceptions.HTTPError,), Failure, "The site's answer was cut short or damaged."),
+    (
+        (urllib3.exceptions.HTTPError, EOFError, gzip.BadGzipFile, zlib.error),
+        Failure,
+        "The site's answer was cut short or damaged.",
+    ),
 ]
 
 
@@ -40,7 +49,6 @@ class Request:
     url: str
     headers: Mapping[str, str] = field(default_factory=dict)
     most_bytes: int = MAX_BYTES
-    urgent: bool = False  # others wait on it, so it goes to the head of its host's line
 
 
 @dataclass(frozen=True)
@@ -64,12 +72,17 @@ class Client:
     def __init__(self) -> None:
         self._guard = Guard()
         self._verify = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or True
-        self._headers = {"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+        self._headers = {"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip"}
 
     def send(self, request: Request) -> Reply:
+        # Nothing can interrupt a DNS look-up, or headers that arrive a byte at a time, so their thread is left behind.
+        reply: Future[Reply] = Future()
+        threading.Thread(target=self._answer, args=[request, reply], daemon=True).start()
+        if not wait([reply], TOTAL_SECONDS).done:
+            raise Failure(TOO_SLOW)
         try:
-            return self._send(request)
-        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            return reply.result()
+        except (OSError, ValueError, EOFError, zlib.error, urllib3.exceptions.HTTPError) as error:
             for errors, kind, message in CAUSES:
                 if isinstance(error, errors):
                     raise kind(message) from error
@@ -78,19 +91,31 @@ class Client:
     def close(self) -> None:
         self._guard.close()
 
+    def _answer(self, request: Request, reply: Future[Reply]) -> None:
+        try:
+            reply.set_result(self._send(request))
+        except Exception as error:
+            reply.set_exception(error)
+
     def _send(self, request: Request) -> Reply:
         deadline = time.monotonic() + TOTAL_SECONDS
         prepared = requests.Request("GET", request.url, headers={**self._headers, **request.headers}).prepare()
-        adapter, proxies = self._guard.route(prepared.url or "")
         timeout = (CONNECT_SECONDS, SILENCE_SECONDS)
-        with adapter.send(prepared, stream=True, timeout=timeout, verify=self._verify, proxies=proxies) as response:
-            most = request.most_bytes if response.status_code == requests.codes.ok else UNWANTED_BYTES
-            content = bytearray()
-            while len(content) <= most and (piece := response.raw.read1(256 * 1024, decode_content=True)):
-                content += piece
+        with self._guard.send(prepared, stream=True, timeout=timeout, verify=self._verify) as response:
+            is_wanted = response.status_code == requests.codes.ok
+            most, body = request.most_bytes if is_wanted else UNWANTED_BYTES, bytearray()
+            while len(body) <= most and (piece := response.raw.read1(256 * 1024, decode_content=False)):
+                body += piece
                 if time.monotonic() > deadline:
                     raise Failure(TOO_SLOW)
-            return Reply(request.url, response.status_code, response.headers, bytes(content), len(content) > most)
+        is_packed = is_wanted and response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+        content = gunzip(bytes(body), most) if is_packed else bytes(body)
+        return Reply(request.url, response.status_code, response.headers, content, len(content) > most)
+
+
+def gunzip(content: bytes, most: int) -> bytes:
+    """Up to one byte past `most`. Raises EOFError for a stream that is cut short, which urllib3 would accept."""
+    return gzip.GzipFile(fileobj=io.BytesIO(content)).read(most + 1)
 
 
 def user_agent() -> str:

@@ -26,6 +26,12 @@ class NoKrithi(Final):
     page = "no_krithi"
 
 
+class SharedPage(NoKrithi):
+    """Nothing went wrong: the page is a list of songs, or another listing's."""
+
+    """Nothing went wrong: the page is a list of songs, or another listing's."""
+
+
 class Forbidden(Failure):
     """We choose not to ask."""
 
@@ -34,6 +40,10 @@ class Forbidden(Failure):
 
 class LayoutChanged(Forbidden):
     page = "unfetched"
+
+
+class Stopped(Exception):
+    """The request is no longer wanted, and was not sent."""
 
 
 def failure_of(status: int) -> Failure:

@@ -1,13 +1,17 @@
 """Chooses each request's route, and keeps it from private addresses."""
 
 import socket
+from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
+import requests
 from django.conf import settings
+from requests import PreparedRequest, Response
 from requests.adapters import HTTPAdapter
 from requests_hardened.ip_filter import InvalidIPAddress, filter_host
-from requests_hardened.ip_filter_adapter import IPFilterAdapter
+from urllib3.exceptions import ConnectTimeoutError
 
 
 class Guard:
@@ -15,26 +19,69 @@ class Guard:
         # From the environment alone: asking macOS for its own proxy settings can crash a forked process.
         self._proxies = getproxies_environment()
         self._allowed = {host.strip().lower() for host in settings.GRANTHA_ALLOWED_PRIVATE_HOSTS}
-        self._unfiltered = HTTPAdapter(pool_connections=32)
-        self._filtered = {scheme: IPFilterAdapter(is_https_proto=scheme == "https") for scheme in ("http", "https")}
+        self._by_name, self._by_address = HTTPAdapter(pool_connections=32), _AddressAdapter(pool_connections=32)
+        self._last_used: dict[str, str] = {}
 
-    def route(self, url: str) -> tuple[HTTPAdapter, dict[str, str]]:
-        """The adapter and proxies for `url`. Either this or the adapter raises `InvalidIPAddress`."""
-        parts = urlsplit(url)
+    def send(self, request: PreparedRequest, **options: Any) -> Response:
+        """Raises `InvalidIPAddress` rather than connect to a private address."""
+        parts = urlsplit(request.url or "")
         host = parts.hostname or ""
         proxy = self._proxies.get(parts.scheme) or self._proxies.get("all")
         proxies = {parts.scheme: proxy} if proxy and not proxy_bypass_environment(parts.netloc, self._proxies) else {}
-        if {host, parts.netloc} & self._allowed:
-            return self._unfiltered, proxies
-        if not proxies:
-            # This adapter connects to the very address that it checked, so a second DNS answer cannot differ.
-            return self._filtered[parts.scheme], {}
-        _refuse_plainly_private(host.rstrip("."))
-        return self._unfiltered, proxies
+        if not {host, parts.netloc} & self._allowed:
+            if not proxies:
+                return self._try_each_address(request, host, options)
+            _refuse_plainly_private(host.rstrip("."))
+        return self._by_name.send(request, proxies=proxies, **options)
 
     def close(self) -> None:
-        for adapter in (self._unfiltered, *self._filtered.values()):
-            adapter.close()
+        self._by_name.close()
+        self._by_address.close()
+
+    def _try_each_address(self, request: PreparedRequest, host: str, options: dict[str, Any]) -> Response:
+        """Connects to the very addresses that were checked, so a second DNS answer cannot differ."""
+        parts = urlsplit(request.url or "")
+        request.headers["Host"] = parts.netloc
+        *others, last = sorted(public_addresses(host), key=lambda address: address != self._last_used.get(host))
+
+        def send_to(address: str) -> Response:
+            self._last_used[host] = address
+            request.url = parts._replace(netloc=f"{address}:{parts.port}" if parts.port else address).geturl()
+            return self._by_address.send(request, **options)
+
+        for address in others:
+            try:
+                return send_to(address)
+            except requests.ConnectionError as error:
+                # urllib3 files every failure to connect under this class. After any other, the request was sent.
+                if not isinstance(getattr(error.args[0], "reason", None), ConnectTimeoutError):
+                    raise
+        return send_to(last)
+
+
+class _AddressAdapter(HTTPAdapter):
+    """For a URL that holds an address: the certificate must be that of the name in the Host header."""
+
+    def build_connection_pool_key_attributes(self, request: PreparedRequest, verify: Any, cert: Any = None) -> Any:
+        where, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        name = urlsplit(f"//{request.headers['Host']!s}").hostname
+        return where, {**options, "server_hostname": name} if where["scheme"] == "https" else options
+
+
+def public_addresses(host: str) -> list[str]:
+    """As a URL writes them, in the resolver's order. There is at least one."""
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except socket.gaierror as error:
+        raise requests.ConnectionError(error) from error
+    public = []
+    for address in dict.fromkeys(str(where[0]) for *_, where in found):
+        # The second is for an IPv6 address on a machine without IPv6.
+        with suppress(InvalidIPAddress, requests.ConnectionError):
+            public.append(filter_host(address, 0, allow_loopback=False))
+    if not public:
+        raise InvalidIPAddress(host)
+    return public
 
 
 def _refuse_plainly_private(host: str) -> None:

@@ -1,144 +1,133 @@
-"""Shares the rate limits between workers, through a row for each host and one for all.
+"""Spaces requests evenly: to each host, and in all. One worker fetches at a time, so this happens in its memory."""
 
-A worker reserves a stretch of time by advancing the rows on the database's clock, and its dispatcher spaces requests
-within that stretch. So a request costs no statement, and no two workers send at once.
-"""
-
+import threading
 import time
-from collections.abc import Iterable
-from datetime import datetime, timedelta
-from uuid import UUID
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models.functions import Now
 
-from catalog.storage import bulk
-from catalog.storage.transactions import write_transaction
-from imports.fetching.dispatch import Dispatcher, Permit
-from imports.fetching.failures import Final
-from imports.models import Pace, Source
+from imports.fetching.failures import Final, Stopped
 
 OVERALL = ""
-SPARE_SECONDS = 2.0  # reserved beyond the next round, in case that is late
-RECHECK_SECONDS = 0.5
+CATCH_UP_SECONDS = 0.15  # a request sent later than this delays those after it
+HANDOVER_SECONDS = 1.0  # a shorter wait is not stored, so a new worker begins by sitting it out
+OPEN_SECONDS = 10  # well inside a worker's lease, so one that was frozen and replaced sends nothing more
+ABANDONED_SECONDS = 60
+LOOK_SECONDS = 0.2
+LONG_WAIT = 20  # in the host's own intervals
 MOST_WAIT_SECONDS = 900
 WAITED_TOO_LONG = "The site keeps asking us to wait. Try again later."
-KEPT_FOR = timedelta(days=1)
 
 
-def interval(requests_a_minute: int | None) -> float:
-    return 60 / max(requests_a_minute or settings.GRANTHA_HOST_RATE, 1)
+class Paused(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
 
 
-def round_seconds(rates: Iterable[int | None]) -> float:
-    """How often a worker saves, claims and reserves: about every dozen requests to sites with these limits."""
-    possible = min(sum(rate or settings.GRANTHA_HOST_RATE for rate in rates), settings.GRANTHA_GLOBAL_RATE)
-    return min(max(12 * interval(possible), 0.5), 12.0)
+@dataclass
+class Host:
+    """Times are on the monotonic clock."""
+
+    next_at: float = 0.0
+    paused_until: float = 0.0
+    waited: float = 0.0  # seconds of pause since it last served anything
 
 
-def paused_hosts() -> dict[str, float]:
-    """Those worth waiting for, with the seconds that are left."""
-    paused = Pace.objects.filter(paused_until__gt=Now()).values_list("host", "paused_until", Now())
-    left = {host: (until - now).total_seconds() for host, until, now in paused}
-    return {host: seconds for host, seconds in left.items() if seconds <= MOST_WAIT_SECONDS}
+@dataclass(eq=False)
+class Waiter:
+    host: str
+    since: float
 
 
 class Pacer:
-    def __init__(self, worker: UUID, dispatcher: Dispatcher) -> None:
-        self._worker, self._dispatcher = worker, dispatcher
-        self._epoch = datetime.min  # the database's time when the monotonic clock was at zero
-        self._reserved_at = self._in_company_until = 0.0
-        self._hosts: set[str] = set()
+    def __init__(self, hosts: Mapping[str, Host]) -> None:
+        self.hosts: dict[str, Host] = defaultdict(Host, hosts)
+        self.rates: Mapping[str, int] = {}  # of the hosts that have their own
+        self.queue_lengths: Mapping[str, int] = {}
+        self._began = self._open_until = time.monotonic()
+        self._waiters: list[Waiter] = []
+        self._changed = threading.Condition()
 
-    def keep_up(self) -> None:
-        """Reserves if a permit is lacking or running out, and often while another worker may be told to pause."""
-        now = time.monotonic()
-        with self._dispatcher.adjusting():
-            wanted = {host: line.permit for host, line in self._dispatcher.lines.items() if line.waiting}
-        ends = min((permit.until for permit in wanted.values() if permit.next < now + SPARE_SECONDS), default=None)
-        pressing = (ends is not None and ends < now + 2 * RECHECK_SECONDS) or now < self._in_company_until
-        if wanted.keys() - self._hosts or (wanted and pressing and now > self._reserved_at + RECHECK_SECONDS):
-            self.reserve()
+    def interval(self, host: str) -> float:
+        usual = settings.GRANTHA_GLOBAL_RATE if host == OVERALL else settings.GRANTHA_HOST_RATE
+        return 60 / self.rates.get(host, usual)
 
-    def reserve(self) -> None:
-        with self._dispatcher.adjusting():
-            now, lines = time.monotonic(), self._dispatcher.lines
-            for host in [h for h, line in lines.items() if not line.is_busy and line.permit.until < now]:
-                del lines[host]
-            self._hosts = {host for host, line in lines.items() if line.is_busy}
-        if not self._hosts:
-            return
-        rates = dict(Source.objects.filter(host__in=self._hosts).values_list("host", "requests_a_minute"))
-        with write_transaction() as turn:
-            rows = self._read([OVERALL, *self._hosts], turn.now)
-            now = self._reserved_at = time.monotonic()
-            stretch = round_seconds(map(rates.get, self._hosts)) + SPARE_SECONDS
-            with self._dispatcher.adjusting():
-                overall, row = self._dispatcher.overall, rows[OVERALL]
-                overall.interval, start = interval(settings.GRANTHA_GLOBAL_RATE), max(now, overall.next)
-                if row.holder not in (None, self._worker):
-                    start = max(now, self._local(row.next_at))
-                    self._in_company_until = start + stretch
-                self._extend(overall, row, start + stretch, now)
-                for host in self._hosts:
-                    line, row = lines[host], rows[host]
-                    line.permit.interval = interval(rates.get(host))
-                    self._extend(line.permit, row, overall.until, now)
-                    if row.paused_until:
-                        line.paused_until = max(line.paused_until, self._local(row.paused_until))
-                    if line.paused_until > now + MOST_WAIT_SECONDS:
-                        self._dispatcher.turn_away(host, Final(WAITED_TOO_LONG, whole_site=True))
-            bulk.insert(list(rows.values()), replacing=["host"])
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        """Nothing is sent outside this block, which the worker enters each time it finds that it is still in charge."""
+        with self._changed:
+            self._open_until = time.monotonic() + OPEN_SECONDS
+            self._changed.notify_all()
+        try:
+            yield
+        finally:
+            self._open_until = time.monotonic()
 
-    def release(self) -> None:
-        """Gives back the time that was reserved and not used."""
-        with self._dispatcher.adjusting():
-            permits = {host: line.permit for host, line in self._dispatcher.lines.items()}
-            permits = {host: p for host, p in (permits | {OVERALL: self._dispatcher.overall}).items() if p.until}
-            for permit in permits.values():
-                permit.until = 0.0
-        if permits:
-            self._hosts = set()
-            with write_transaction() as turn:
-                ours = Pace.objects.filter(host__in=permits, holder=self._worker).values_list("host", flat=True)
-                unused = [(host, self._shared(permits[host].next), None) for host in ours]
-                bulk.update_values(Pace, ["next_at", "holder"], unused)
-                Pace.objects.filter(next_at__lt=turn.now - KEPT_FOR).delete()
+    def wait(self, host: str, stop: threading.Event, *, through_pause: bool = True) -> None:
+        """Blocks until a request may be sent to `host`."""
+        with self._changed:
+            self._waiters.append(waiter := Waiter(host, time.monotonic()))
+            try:
+                while True:
+                    now = time.monotonic()
+                    pause = self.hosts[host].paused_until - now
+                    if stop.is_set() or now > self._open_until + ABANDONED_SECONDS:
+                        raise Stopped
+                    if pause > MOST_WAIT_SECONDS:
+                        raise Final(WAITED_TOO_LONG, whole_site=True)
+                    if pause > 0 and not through_pause:
+                        raise Paused(pause)
+                    slot, first = self._next(now)
+                    if first is waiter and slot <= now < self._open_until:
+                        for name in (host, OVERALL):
+                            self.hosts[name].next_at = slot + self.interval(name)
+                        return
+                    if first is not waiter and slot <= now < self._open_until:
+                        self._changed.notify_all()
+                    self._changed.wait(min(slot - now, LOOK_SECONDS) if slot > now else LOOK_SECONDS)
+            finally:
+                self._waiters.remove(waiter)
+                self._changed.notify_all()
 
-    def pause(self, host: str, seconds: float, *, served_since: bool) -> None:
-        """Pauses a host for all workers, longer each time that it refuses again. Raises past the bound."""
-        with write_transaction() as turn:
-            row = self._read([host], turn.now)[host]
-            ended = row.paused_until or turn.now
-            if ended <= turn.now:  # else this reply was already on its way when the pause began
-                if served_since or (turn.now - ended).total_seconds() > MOST_WAIT_SECONDS:
-                    row.waited = 0
-                seconds = max(seconds, min(row.waited, MOST_WAIT_SECONDS - row.waited))
-                row.waited += seconds
-            row.paused_until = max(ended, turn.now + timedelta(seconds=seconds))
-            bearable = max(row.waited, seconds) <= MOST_WAIT_SECONDS
-            row.waited = row.waited if bearable else 0
-            bulk.insert([row], replacing=["host"])
-        self._dispatcher.hold(host, seconds)
-        if not bearable:
-            raise Final(WAITED_TOO_LONG, whole_site=True)
+    def hold(self, host: str, seconds: float) -> None:
+        with self._changed:
+            self.hosts[host].paused_until = max(self.hosts[host].paused_until, time.monotonic() + seconds)
 
-    def _extend(self, permit: Permit, row: Pace, until: float, now: float) -> None:
-        if row.holder != self._worker or not permit.until:
-            if permit.until > now:
-                return  # another worker is next in turn
-            permit.next = max(permit.next, self._local(row.next_at), now)
-        if permit.next < until:
-            permit.until = max(permit.until, until)
-            row.holder, row.next_at = self._worker, self._shared(permit.until + permit.interval)
+    def pause(self, host: str, seconds: float) -> None:
+        """Holds a host that refused, longer each time that it refuses again. Raises past the bound."""
+        with self._changed:
+            state, now = self.hosts[host], time.monotonic()
+            if state.paused_until <= now:  # else this refusal was already on its way when the pause began
+                if now - state.paused_until > MOST_WAIT_SECONDS:
+                    state.waited = 0
+                seconds = max(seconds, min(state.waited, MOST_WAIT_SECONDS - state.waited))
+                state.waited += seconds
+            self.hold(host, seconds)
+            if max(state.waited, seconds) > MOST_WAIT_SECONDS:
+                state.waited = 0
+                raise Final(WAITED_TOO_LONG, whole_site=True)
 
-    def _read(self, hosts: Iterable[str], now: datetime) -> dict[str, Pace]:
-        self._epoch = now - timedelta(seconds=time.monotonic())
-        fresh = {host: Pace(host=host, next_at=now) for host in hosts}
-        return fresh | Pace.objects.in_bulk(fresh)
+    def note_served(self, host: str) -> None:
+        with self._changed:
+            self.hosts[host].waited = 0
 
-    def _local(self, moment: datetime) -> float:
-        return (moment - self._epoch).total_seconds()
+    def _next(self, now: float) -> tuple[float, Waiter]:
+        """The earliest moment for any request, and whose it is."""
+        firsts = {waiter.host: waiter for waiter in reversed(self._waiters)}.values()
+        overall = max(self._free_at(OVERALL), now - CATCH_UP_SECONDS)
+        slots = {waiter: max(self._free_at(waiter.host), waiter.since, overall) for waiter in firsts}
+        slot = min(slots.values())
+        return slot, max((waiter for waiter in firsts if slots[waiter] < slot + 1e-6), key=lambda w: self._rank(w, now))
 
-    def _shared(self, moment: float) -> datetime:
-        return self._epoch + timedelta(seconds=moment)
+    def _free_at(self, host: str) -> float:
+        state = self.hosts[host]
+        return max(state.next_at, state.paused_until, self._began + min(self.interval(host), HANDOVER_SECONDS))
+
+    def _rank(self, waiter: Waiter, now: float) -> tuple[bool, bool, int]:
+        """The longest queue decides when everything ends, so it goes first; but no short one is left to starve."""
+        length = self.queue_lengths.get(waiter.host, 0)
+        overdue = now - self.hosts[waiter.host].next_at > LONG_WAIT * self.interval(waiter.host)
+        return length == max(self.queue_lengths.values(), default=0), overdue, length

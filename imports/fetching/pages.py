@@ -3,16 +3,18 @@
 import logging
 import re
 import zlib
+from collections.abc import Iterable
 from http import HTTPStatus
 from urllib.parse import urlsplit
 from uuid import UUID
 
+from django.utils import timezone
+
 from imports.fetching.client import Request
-from imports.fetching.errands import Errand
 from imports.fetching.failures import Gone, NoKrithi, unexpected
 from imports.fetching.web import Web
 from imports.models import StoredPage
-from imports.parsing import NotAKrithi, Post, parse_page
+from imports.parsing import PDF, NotAKrithi, Post, parse_page
 from imports.parsing.sites import reader_for
 
 READABLE = {"text/html", "application/xhtml+xml", "text/plain"}
@@ -21,16 +23,17 @@ HOME_PAGE = re.compile(r"/?(?:(?:index|default|home)\.\w{3,5})?", re.I)
 logger = logging.getLogger(__name__)
 
 
-def fetch_page(web: Web, id: UUID, url: str, stored: StoredPage | None) -> Errand[StoredPage]:
+def fetch_page(web: Web, id: UUID, url: str, stored: StoredPage | None) -> StoredPage:
     """The page as it now is, unsaved. With a `stored` copy, the site is asked only whether it has changed."""
     conditions = {"If-None-Match": stored.etag, "If-Modified-Since": stored.last_modified} if stored else {}
-    reply = yield from web.get(Request(url, {name: value for name, value in conditions.items() if value}))
+    reply = web.get(Request(url, {name: value for name, value in conditions.items() if value}))
     if _is_home_page(reply.url) and not _is_home_page(url):
         raise Gone("The link is dead: it leads to a home page.")
     if stored and reply.status == HTTPStatus.NOT_MODIFIED:
         return stored
-    if reply.content_type.get_content_type() not in READABLE:
-        raise NoKrithi("The link leads to a file that is not a web page.")
+    if (kind := reply.content_type.get_content_type()) not in READABLE:
+        is_pdf = kind == "application/pdf" or reply.content.startswith(b"%PDF-")
+        raise NoKrithi(PDF if is_pdf else "The link leads to a file that is not a web page.")
     return new_page(
         id,
         url if _has_only_moved(url, reply.url) else reply.url,
@@ -41,8 +44,15 @@ def fetch_page(web: Web, id: UUID, url: str, stored: StoredPage | None) -> Erran
     )
 
 
-def new_page(id: UUID, url: str, content: bytes, **headers: str) -> StoredPage:
-    return StoredPage(id=id, url=url, content=zlib.compress(content), **headers)
+def new_page(id: UUID, url: str, content: bytes, **details: object) -> StoredPage:
+    return StoredPage(id=id, url=url, content=zlib.compress(content), **details)
+
+
+def store_pages(pages: Iterable[StoredPage], *, unread: bool = False) -> None:
+    for page in (pages := list(pages)):
+        page.fetched_at, page.unread = timezone.now(), unread
+    fields = ["url", "fetched_at", "content", "charset", "etag", "last_modified", "from_feed", "unread"]
+    StoredPage.objects.bulk_create(pages, update_conflicts=True, unique_fields=["id"], update_fields=fields)
 
 
 def read_post(page: StoredPage) -> Post | NoKrithi:

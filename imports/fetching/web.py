@@ -1,158 +1,124 @@
-"""Gets a URL politely: by its site's rules, through its redirects, and waiting when asked to."""
+"""Gets a site's URLs politely, by putting the policies together. Its calls block, and threads may share it."""
 
-from collections.abc import Callable
+import threading
+from collections import Counter
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
-from urllib.parse import urljoin
 
-from cachetools import TTLCache
-
-from imports.fetching import robots
+from imports.fetching import outages
 from imports.fetching.addresses import host_of, normalised, origin_of, with_https
-from imports.fetching.client import Reply, Request
-from imports.fetching.dispatch import Dispatcher
-from imports.fetching.errands import Errand
+from imports.fetching.client import Client, Reply, Request
 from imports.fetching.failures import Failure, Final, Forbidden, failure_of
-from imports.fetching.pacing import Pacer
-from imports.fetching.retry_after import pause_asked
+from imports.fetching.pacing import Pacer, Paused
+from imports.fetching.redirects import follow, target_of
+from imports.fetching.retry_after import SHORTEST_SECONDS, pause_asked
+from imports.fetching.robots import Rules, fetch_rules
 
-MOST_REDIRECTS = 5
-REDIRECTS = {301, 302, 303, 307, 308}
-PROBE_PAUSES = (1.0, 4.0)  # between the tries that decide whether a site is down
-FAILURES_BEFORE_PROBE = 5
-FAILURES_WHEN_DOWN = 30
-SECONDS_DOWN = 30
-
-
-class TooManyRedirects(Final):
-    pass
+FREE_REFUSALS = 2  # after these, a link that leads to a refusal elsewhere spends its attempts
+LONGEST_SHARED_PAUSE = 300  # one link to a stricter host must not fail the whole site
+REFUSED_ELSEWHERE = "The link leads to another site, which keeps asking us to wait."
 
 
 class Web:
-    def __init__(self, dispatcher: Dispatcher, pacer: Pacer) -> None:
-        self._dispatcher, self._pacer = dispatcher, pacer
-        self._book = robots.RuleBook()
-        self._being_asked: set[str] = set()
-        self._unreachable: TTLCache[str, Failure] = TTLCache(robots.MOST_IN_MEMORY, SECONDS_DOWN)
-        self._failures_in_a_row: TTLCache[str, int] = TTLCache(robots.MOST_IN_MEMORY, robots.SECONDS_IN_MEMORY)
-        self._served: TTLCache[str, bool] = TTLCache(robots.MOST_IN_MEMORY, robots.SECONDS_IN_MEMORY)
+    """It uses no database. A site that it found down stays so for as long as it lives."""
 
-    def get(self, request: Request, *, leave_host: bool = True) -> Errand[Reply]:
+    def __init__(self, host: str, client: Client, pacer: Pacer, rules: dict[str, Rules]) -> None:
+        self.host, self.rules = host, rules
+        self.stop = threading.Event()
+        self._client, self._pacer = client, pacer
+        self._locks: dict[str, threading.Lock] = {}
+        self._failures = outages.FailureCounts()
+        self._given_up: dict[str, Failure] = {}
+        self._refusals: Counter[str] = Counter()
+
+    def get(self, request: Request, *, leave_host: bool = True) -> Reply:
         """A whole reply with status 200, or 304 to a conditional request. Anything else raises a `Failure`."""
         url = normalised(request.url)
-        if (yield from self._rules(origin_of(url))).moved_to_https:
-            url = with_https(url)
-
-        def visit(hop: Request) -> Errand[Reply]:
-            if not leave_host and host_of(hop.url) != host_of(url):
-                raise Final("The site redirects to another.")
-            try:
-                if not (yield from self._rules(origin_of(hop.url))).allow(hop.url):
-                    raise Forbidden("The site's robots.txt asks us not to fetch this page.")
-                return (yield from self._ask_counting_failures(hop))
-            except Failure as failure:
-                if hop.url == url:
-                    raise
-                raise type(failure)(str(failure)) from failure  # only this link is known to lead there
-
-        reply = yield from self._follow(replace(request, url=url), visit)
+        try:
+            reply = self._get_through_pauses(replace(request, url=url), leave_host)
+        except Failure as failure:
+            if failure.whole_site:
+                self._given_up[origin_of(url)] = failure
+            raise
+        self._pacer.note_served(self.host)
         if reply.status != HTTPStatus.OK and not (reply.status == HTTPStatus.NOT_MODIFIED and request.headers):
             raise failure_of(reply.status)
         if reply.too_large:
             raise Final(f"The page is too large to fetch: over {request.most_bytes // 1_000_000} MB.")
         return reply
 
-    def forgive(self, origin: str) -> None:
-        """Lets a site that was found down be tried afresh."""
-        for address in (origin, with_https(origin)):
-            self._unreachable.pop(address, None)
+    def rules_of(self, origin: str) -> Rules:
+        with self._locks.setdefault(origin, threading.Lock()):
+            if known := self._given_up.get(origin):
+                raise type(known)(str(known), whole_site=True)
+            if rules := self.rules.get(origin):
+                return rules
+            try:
+                found = outages.probe(partial(fetch_rules, origin, self._send), self.stop.wait)
+            except Failure as failure:
+                self._given_up[origin] = failure
+                raise
+            self.rules.update(found)
+            return found[origin]
 
-    def _follow(self, request: Request, ask: Callable[[Request], Errand[Reply]]) -> Errand[Reply]:
-        for _ in range(MOST_REDIRECTS + 1):
-            reply = yield from ask(request)
-            if reply.status not in REDIRECTS or "Location" not in reply.headers:
-                return reply
-            target = _target(reply)
-            if target != reply.url and with_https(target) == with_https(reply.url):
-                self._book.note_https(origin_of(min(target, reply.url)), moved=target.startswith("https:"))
-            request = replace(request, url=target, urgent=True)
-        raise TooManyRedirects(f"The link redirects more than {MOST_REDIRECTS} times.")
-
-    def _ask(self, request: Request) -> Errand[Reply]:
-        host = host_of(request.url)
-        while seconds := pause_asked(reply := (yield request)):
-            self._pacer.pause(host, seconds, served_since=self._served.pop(host, False))
-        if isinstance(failure := failure_of(reply.status), Final):
-            self._served[host] = True
-            return reply
-        raise failure
-
-    def _ask_counting_failures(self, request: Request) -> Errand[Reply]:
-        """A few broken pages are not a broken site: after several, robots.txt is asked for again, to tell which."""
-        origin = origin_of(request.url)
-        try:
-            reply = yield from self._ask(request)
-        except Failure as failure:
-            if failure.status == "retryable":
-                count = self._failures_in_a_row[origin] = self._failures_in_a_row.get(origin, 0) + 1
-                if count >= FAILURES_WHEN_DOWN:
-                    del self._failures_in_a_row[origin]
-                    raise _down(failure) from failure
-                if count % FAILURES_BEFORE_PROBE == 0:
-                    self._book.forget(origin)
-            raise
-        self._failures_in_a_row.pop(origin, None)
-        return reply
-
-    def _rules(self, origin: str) -> Errand[robots.Rules]:
-        while origin in self._being_asked:
-            yield None
-        if known := self._unreachable.get(origin):
-            raise known.with_traceback(None)
-        if rules := self._book.look_up(origin):
-            return rules
-        self._being_asked.add(origin)
-        try:
-            return (yield from self._probe(origin))
-        except Failure as failure:
-            failure.whole_site, self._unreachable[origin] = True, failure
-            raise
-        finally:
-            self._being_asked.remove(origin)
-
-    def _probe(self, origin: str) -> Errand[robots.Rules]:
-        """RFC 9309 forbids everything while robots.txt cannot be had, so that is also what "down" means."""
-        pauses = list(PROBE_PAUSES)
+    def _get_through_pauses(self, request: Request, leave_host: bool) -> Reply:
+        """A site may refuse through another host, as Blogger does: it is paused, and its link asked for again."""
         while True:
             try:
-                return (yield from self._fetch_rules(origin))
-            except Failure as failure:
-                if failure.status != "retryable":
-                    raise
-                if not pauses:
-                    raise _down(failure) from failure
-                self._dispatcher.hold(host_of(origin), pauses.pop(0))
+                moved = self.rules_of(origin_of(request.url)).moved_to_https
+                first = replace(request, url=with_https(request.url)) if moved else request
+                return follow(first, partial(self._hop, first=first.url, leave_host=leave_host))
+            except Paused as paused:
+                self._pacer.pause(self.host, min(max(paused.seconds, SHORTEST_SECONDS), LONGEST_SHARED_PAUSE))
+                self._refusals[request.url] += 1
+                if self._refusals[request.url] > FREE_REFUSALS:
+                    raise Failure(REFUSED_ELSEWHERE) from paused
 
-    def _fetch_rules(self, origin: str) -> Errand[robots.Rules]:
-        url = f"{origin}/robots.txt"
+    def _hop(self, request: Request, *, first: str, leave_host: bool) -> Reply:
+        if not leave_host and host_of(request.url) != self.host:
+            raise Final("The site redirects to another.")
         try:
-            reply = yield from self._follow(Request(url, most_bytes=robots.MOST_BYTES, urgent=True), self._ask)
-        except TooManyRedirects:
-            return self._book.write(origin, "")
-        text = robots.robots_text(reply)
-        if reply.url != url and reply.url == f"{origin_of(reply.url)}/robots.txt":
-            self._book.write(origin_of(reply.url), text)
-        return self._book.write(origin, text, moved_to_https=url != reply.url == with_https(url))
+            if not self.rules_of(origin_of(request.url)).allow(request.url):
+                raise Forbidden("The site's robots.txt asks us not to fetch this page.")
+            reply = self._send_counting_failures(request)
+        except Failure as failure:
+            if origin_of(request.url) == origin_of(first):
+                raise
+            raise type(failure)(str(failure)) from failure  # only this link is known to lead there
+        self._note_https(reply)
+        return reply
 
+    def _note_https(self, reply: Reply) -> None:
+        target = target_of(reply)
+        if target != reply.url and with_https(target) == with_https(reply.url):
+            origin, moved = origin_of(min(target, reply.url)), target.startswith("https:")
+            if (rules := self.rules.get(origin)) and rules.moved_to_https != moved:
+                self.rules[origin] = Rules(rules.text, moved_to_https=moved)
 
-def _target(redirect: Reply) -> str:
-    # http.client reads headers as Latin-1, and sites write UTF-8 in them.
-    location = redirect.headers["Location"].encode("latin-1").decode("utf-8", "replace")
-    try:
-        return normalised(urljoin(redirect.url, location))
-    except ValueError as error:
-        raise Final("The link redirects to an address that is not valid.") from error
+    def _send_counting_failures(self, request: Request) -> Reply:
+        origin = origin_of(request.url)
+        try:
+            reply = self._send(request)
+        except Failure as failure:
+            if failure.status == "retryable" and self._failures.add(origin, failure):
+                self.rules.pop(origin, None)
+            raise
+        self._failures.reset(origin)
+        return reply
 
-
-def _down(cause: Failure) -> Failure:
-    return Final(f"The site seems to be down. {cause}", whole_site=True)
+    def _send(self, request: Request) -> Reply:
+        """Waits out this site's own pauses. Another host's raise `Paused`."""
+        host = host_of(request.url)
+        while True:
+            self._pacer.wait(host, self.stop, through_pause=host == self.host)
+            reply = self._client.send(request)
+            if not (seconds := pause_asked(reply)):
+                break
+            if host != self.host:
+                self._pacer.hold(host, seconds)
+                raise Paused(seconds)
+            self._pacer.pause(host, seconds)
+        if isinstance(failure := failure_of(reply.status), Final):
+            return reply
+        raise failure

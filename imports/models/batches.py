@@ -25,6 +25,14 @@ class Source(models.Model):
     requests_a_minute = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text="Leave empty for the usual limit."
     )
+    check_every_days = models.PositiveSmallIntegerField(
+        "check for changes",
+        null=True,
+        blank=True,
+        choices=[(None, "Never"), (1, "Daily"), (7, "Weekly"), (30, "Monthly")],
+        help_text="New posts become a batch, and pages that have changed are read again.",
+    )
+    checked_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["name"]

@@ -49,6 +49,12 @@ def redirect(location, status=301):
     return Answer(status, "", {"Location": location})
 
 
+def sitemap(urls, *, is_index=False):
+    root, item = ("sitemapindex", "sitemap") if is_index else ("urlset", "url")
+    items = "".join(f"<{item}><loc>{url}</loc></{item}>" for url in urls)
+    return f'<?xml version="1.0"?><{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{items}</{root}>'
+
+
 @dataclass
 class Post:
     """Its words are made up, and the same for the same URL."""
@@ -94,6 +100,8 @@ class Site(ThreadingHTTPServer):
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}"
         self.feed, self.feed_page_size = feed, 10  # "full", "summary" or "off"
+        self.in_feed = lambda post: post.body
+        self.has_sitemap = False
         self.robots = "User-agent: *\nDisallow: /search\n"
         self.https_only = set()
         self.posts, self.log = {}, []
@@ -148,6 +156,8 @@ class Site(ThreadingHTTPServer):
             usual = self.robots
         elif parts.path == "/feeds/posts/default" and self.feed != "off":
             usual = self._feed(parts.netloc, int(dict(parse_qsl(parts.query))["start-index"]))
+        elif parts.path == "/sitemap.xml" and self.has_sitemap:
+            usual = sitemap([post.url for key, post in self.posts.items() if key.startswith(f"{parts.netloc}/")])
         else:
             usual = self.posts[key].page if key in self.posts else None
         return answer or (GONE if usual is None else Answer()), usual
@@ -165,7 +175,7 @@ class Site(ThreadingHTTPServer):
         posts = [post for post in posts if self._habits.get(_key(post.url)) is not GONE]
         entries = [
             {"title": {"$t": post.heading}, "link": [{"rel": "alternate", "href": f"https://{_key(post.url)}"}]}
-            | ({"content": {"$t": post.body}} if self.feed == "full" else {"summary": {"$t": post.title}})
+            | ({"content": {"$t": self.in_feed(post)}} if self.feed == "full" else {"summary": {"$t": post.title}})
             for post in posts[start - 1 :][: self.feed_page_size]
         ]
         return json.dumps({"feed": {"openSearch$totalResults": {"$t": str(len(posts))}, "entry": entries}})

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
-from imports.fetching import services
-from imports.fetching.commands import ScrapingCommand
 from imports.manifest.staging import WORTH_FETCHING
+from imports.stages.fetch import services
+from imports.stages.fetch.commands import ScrapingCommand
 
 
 class Command(ScrapingCommand):

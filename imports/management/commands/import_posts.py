@@ -6,52 +6,54 @@ from django.db.models import Q
 
 from catalog import commands
 from catalog.errors import Refusal
-from catalog.storage.transactions import write_transaction
-from imports.fetching import services
-from imports.links import canonical
 from imports.manifest import summary
 from imports.models import Batch, PostImport, Source
-from imports.sources import ensure_sources
+from imports.sources import add_site
+from imports.stages.fetch.post_imports import MOST_LIMIT, USUAL_LIMIT, import_posts
 from imports.stages.pipeline import workers
 from imports.work.waiting import progress_bar, wait_for
 
+SHOWN = 10
+
 
 class Command(commands.Command):
-    help = "Imports all the posts of a Blogger site from its feed, with no manifest. Run again, it adds the new ones."
+    help = "Imports all the posts of a site, from its Blogger feed or its sitemap. Run again, it adds the new ones."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("source", metavar="SOURCE", help="a source's name, or a blog's host or address")
+        parser.add_argument("source", metavar="SOURCE", help="a source's name, or a site's host or address")
+        parser.add_argument("--limit", type=int, metavar="N", help="fetch up to N of a sitemap's pages; else list them")
 
-    def handle(self, *, source: str, **options: Any) -> None:
-        blog = _find_or_add(source)
+    def handle(self, *, source: str, limit: int | None, **options: Any) -> None:
+        if limit is not None and not 1 <= limit <= MOST_LIMIT:
+            raise Refusal(f"--limit is a number of pages from 1 to {MOST_LIMIT:,}.")
+        site = Source.objects.filter(name__iexact=source).first() or add_site(source)
         with workers(standby=True) as supervisor:
-            job = _listed(services.import_posts(source=blog, user=None))
-            if job.status == PostImport.Status.FAILED:
+            job = _listed(import_posts(source=site, user=None, limit=limit))
+            if job.status == PostImport.Status.PAUSED:
+                return self._preview(job)
+            if job.status != PostImport.Status.FINISHED:
                 raise Refusal(job.result)
             self.say(job.result)
             # An interrupted run leaves a batch whose posts now count as imported.
-            batches = Batch.objects.filter(pk__in=blog.post_imports.values("batch"))
+            batches = Batch.objects.filter(pk__in=site.post_imports.values("batch"))
             ids = list(batches.filter(Q(status=Batch.Status.RUNNING) | Q(pk=job.batch_id)).values_list("pk", flat=True))
             wait_for(ids, supervisor)
         for batch in batches.filter(pk__in=ids).order_by("pk"):
             self.say("\n  ".join([f"Batch {batch.pk}: {batch}", *summary.describe_batch(batch, {})]))
+        return None
 
-
-def _find_or_add(text: str) -> Source:
-    if source := Source.objects.filter(name__iexact=text).first():
-        return source
-    host = canonical(text if "://" in text else f"https://{text}").host
-    if "." not in host:
-        raise Refusal(f"There is no source “{text}”. Give the blog’s host, such as guru-guha.blogspot.com.")
-    with write_transaction():
-        ensure_sources([host])
-    return Source.objects.get(host=host)
+    def _preview(self, job: PostImport) -> None:
+        found = f"New pages in the sitemap: {job.found:,}. Already imported: {job.known:,}."
+        self.say("\n  ".join([found, *job.links[:SHOWN]]))
+        self.say(f"None was fetched. To import them, run this again with --limit {min(job.found, USUAL_LIMIT)}.")
 
 
 def _listed(job: PostImport) -> PostImport:
-    with progress_bar(desc="Reading the feed") as bar:
+    with progress_bar(desc="Listing the posts") as bar:
         while job.status == PostImport.Status.RUNNING:
             time.sleep(0.25)
-            job.refresh_from_db(fields=["status", "result", "batch", "feed_start"])
-            bar.update(max(job.feed_start - 1 - bar.n, 0))
+            if not (now := PostImport.objects.filter(pk=job.pk).first()):
+                raise Refusal("Another import of this site has taken this one’s place.")
+            job = now
+            bar.update(max(job.feed_start - 1, len(job.posts) + len(job.skipped), bar.n) - bar.n)
     return job

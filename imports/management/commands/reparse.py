@@ -1,8 +1,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from imports.fetching import services
-from imports.fetching.commands import ScrapingCommand
+from imports.stages.fetch import services
+from imports.stages.fetch.commands import ScrapingCommand
 
 
 class Command(ScrapingCommand):

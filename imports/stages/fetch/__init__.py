@@ -1,1 +1,1 @@
-"""The scrape stage. `lane` runs it, and `imports.fetching` makes its requests."""
+"""The stage that fetches pages. `lane` runs it, and `imports.fetching` makes its requests."""

@@ -1,70 +1,71 @@
-"""The short cut through a blog's feed. Whatever it does not supply is left for the pages."""
+"""The short cut through a blog's feed. It stores the wanted posts as pages, and leaves the rest to be fetched."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection
+from functools import partial
 from uuid import UUID
 
-from catalog.storage import bulk
-from catalog.storage.transactions import write_transaction
-from imports.fetching.errands import Errand
 from imports.fetching.failures import Failure
 from imports.fetching.feed import FeedPage, is_blogger, read_feed
-from imports.fetching.pages import read_post
-from imports.fetching.web import Web
-from imports.models import Stage, Task, Worker
+from imports.fetching.pages import read_post, store_pages
+from imports.models import StoredPage, Visit
 from imports.parsing import Post
-from imports.stages.fetch.results import Result
-from imports.stages.fetch.survey import UNREAD, Site, due_tasks
+from imports.stages.fetch.pools import SitePool
+from imports.stages.fetch.survey import request_tasks
 from imports.stages.fetch.visits import Key, load_visits, save_visits
 from imports.work import queue
 
 MANY_PAGES = 12
-AT_ONCE = 30  # after a crash, these are fetched one by one
+FEED = "feed"
 
 
-def unfinished_feeds(sites: Iterable[Site]) -> list[Key]:
-    """No page of these sites is fetched until their feed has been tried."""
-    keys = [
-        (batch, site.source)
-        for site in sites
-        for batch, count in site.to_fetch.items()
-        if count >= MANY_PAGES and is_blogger(site.host)
-    ]
-    return [key for key, visit in load_visits(keys).items() if visit.feed_start]
+def read_on(pool: SitePool, to_fetch: dict[int, int]) -> bool:
+    """Starts on the feed's next page, if one is due. Says whether the site's pages must wait for the feed."""
+    if FEED in pool.calls or not is_blogger(pool.source.host):
+        return FEED in pool.calls
+    visits = load_visits([(batch, pool.source.pk) for batch in to_fetch])
+    for (batch, source), visit in visits.items():
+        is_due = visit.feed_start > 1 or (visit.feed_start and to_fetch[batch] >= MANY_PAGES)
+        if is_due and visit.feed_tries < queue.ATTEMPTS and pool.feed_is_whole is not False:
+            wanted = dict(request_tasks().filter(source=source).values_list("row__page_key", "row__url"))
+            if wanted:
+                _start(pool, visit, wanted)
+                return True
+    return False
 
 
-def is_free(reader: UUID | None, worker: UUID) -> bool:
-    return reader in (None, worker) or not Worker.objects.filter(pk=reader).exists()
+def trusts(pool: SitePool, feed: FeedPage) -> bool:
+    """A feed's bodies are taken only once some have read just as their own pages do."""
+    if pool.feed_is_whole is None:
+        pool.feed_is_whole = feed.is_whole()
+    return bool(pool.feed_is_whole)
 
 
-def take_from_feed(
-    key: Key, *, worker: UUID, web: Web, save: Callable[[dict[Task, Result | None]], None]
-) -> Errand[None]:
-    start = _hold(key, worker)
-    while start:
-        wanted = due_tasks().filter(~UNREAD, source=key[1])
-        if not (url := wanted.values_list("row__url", flat=True).first()):
-            break
-        try:
-            feed = yield from read_feed(web, url, start)
-        except Failure:
-            feed = FeedPage([], 0, 0)
-        whole = {entry.link.id: entry for entry in feed.entries if entry.body is not None}
-        for ids in bulk.chunks(wanted.filter(row__in=whole).values_list("row", flat=True), AT_ONCE):
-            results: dict[Task, Result | None] = {}
-            for task in queue.claim(worker=worker, stage=Stage.SCRAPE, most=AT_ONCE, row__in=ids):
-                post = read_post(page := whole[task.row_id].as_page())
-                results[task] = Result(post, page) if isinstance(post, Post) else None
-            save(results)
-        worthwhile = whole and wanted.count() > feed.pages_left
-        start = _hold(key, worker, feed.next_start if worthwhile else 0)
+def _start(pool: SitePool, visit: Visit, wanted: dict[UUID, str]) -> None:
+    visit.feed_tries += 1  # counted beforehand, in case the feed stops the worker
+    save_visits([visit])
+    sample = () if pool.feed_is_whole else wanted
+    call = partial(read_feed, pool.web, next(iter(wanted.values())), visit.feed_start, sample=sample.__contains__)
+    pool.start(FEED, call, partial(_take, pool, (visit.batch_id, visit.source_id), wanted.keys()))
 
 
-def _hold(key: Key, worker: UUID, start: int | None = None) -> int:
-    """Makes `worker` the feed's only reader, and notes its place. Returns that place, or 0 if it may not read on."""
-    with write_transaction():
-        visit = load_visits([key]).get(key)
-        if not visit or not is_free(visit.feed_reader, worker):
-            return 0
-        visit.feed_reader, visit.feed_start = worker, visit.feed_start if start is None else start
-        save_visits([visit])
-        return visit.feed_start
+def _take(pool: SitePool, key: Key, wanted: Collection[UUID], answer: FeedPage | Failure) -> None:
+    feed = FeedPage([], 0, 0) if isinstance(answer, Failure) else answer
+    entries = feed.bodies if trusts(pool, feed) else {}
+    pages = {id: entry.as_page() for id, entry in entries.items() if id in wanted} | feed.samples
+    stored = StoredPage.objects.in_bulk(pages)
+    # A stored page gives way only to the post's own page, so a feed can never cut a lyric that was whole.
+    unchanged = [id for id, page in stored.items() if id not in feed.samples and _reads_alike(page, pages[id])]
+    own = [page for id, page in feed.samples.items() if id in stored and isinstance(read_post(page), Post)]
+    store_pages([page for id, page in pages.items() if id not in stored] + own, unread=True)
+    StoredPage.objects.filter(pk__in=unchanged).update(unread=True)
+    is_worthwhile = feed.bodies and len(wanted) - len(pages) > feed.pages_left
+    visits = load_visits([key]).values()
+    for visit in visits:
+        visit.feed_start, visit.feed_tries = feed.next_start if is_worthwhile else 0, 0
+    save_visits(visits)
+
+
+def _reads_alike(stored: StoredPage, page: StoredPage) -> bool:
+    return bytes(stored.content) == page.content or (
+        isinstance(post := read_post(page), Post) and post == read_post(stored)
+    )

@@ -1,40 +1,38 @@
-"""The lane that fetches pages, for all running batches at once.
-
-Threads only send requests. Everything else happens here, in rounds: save what is finished, claim more, reserve time.
-"""
+"""Fetches pages for all running batches at once, in rounds: save what is finished, claim more, wait for answers."""
 
 import math
 import time
-from collections.abc import Hashable
+from concurrent.futures import FIRST_COMPLETED, wait
 from uuid import UUID
 
-from imports.fetching import pacing
-from imports.fetching.addresses import host_of
-from imports.fetching.dispatch import Dispatcher
-from imports.fetching.errands import Errands
-from imports.fetching.web import Web
-from imports.models import Stage, Task
+from imports.fetching import robots
+from imports.fetching.client import Client
+from imports.fetching.pacing import OVERALL
+from imports.fetching.pauses import StoredPacer, take_charge
+from imports.models import PostImport, Source
 from imports.stages.fetch import feed_shortcut, post_imports
 from imports.stages.fetch.backfill import end_backfill
-from imports.stages.fetch.held_tasks import HeldTasks
-from imports.stages.fetch.survey import UNREAD, Orders, Site, Survey, due_tasks, read_orders, take_survey
-from imports.work import queue
+from imports.stages.fetch.page_tasks import PageTasks
+from imports.stages.fetch.pools import SitePool
+from imports.stages.fetch.survey import Running, Survey, read_running, take_survey
 
-MOST_SITES = 32  # fetched from at once
-MAIN_SITES = 4  # the longest queues; the others get only a few tasks each
-MOST_FROM_A_SITE, FEW_FROM_A_SITE = 50, 2
-CLAIM_BELOW = 0.75  # of those numbers; a claim for a task or two is not worth its statements
-UNREAD_AT_ONCE = 50
+MOST_SITES = 16  # fetched from at once
+MOST_FROM_A_SITE = 50  # tasks held at once
+ROUND_REQUESTS = 12
+SHORTEST_ROUND, LONGEST_ROUND = 0.5, 12.0
 SHORT_PAUSE_SECONDS = 10  # through a longer one, a site's tasks are handed back
-REST_SECONDS = 0.75
-FIRST_ROUND_SECONDS = 0.5
 WATCH_SECONDS = 2.0  # how soon a pause, a cancellation or a new batch is noticed
+LOOK_SECONDS = 0.25
+REST_SECONDS = 0.75
 
 _lanes: dict[UUID, "Lane"] = {}
 
 
 def work(worker: UUID) -> bool:
-    """Does one round, and says whether there was anything to do."""
+    """Works for a few seconds at most, and says whether there was anything to do."""
+    if not take_charge(worker):
+        time.sleep(REST_SECONDS)
+        return False
     if worker not in _lanes:
         _close_lanes()
         _lanes[worker] = Lane(worker)
@@ -47,127 +45,114 @@ def work(worker: UUID) -> bool:
 
 def _close_lanes() -> None:
     while _lanes:
-        _lanes.popitem()[1].dispatcher.close()
+        _lanes.popitem()[1].close()
 
 
 class Lane:
     def __init__(self, worker: UUID) -> None:
-        self.dispatcher = Dispatcher()
-        self._worker = worker
-        self._pacer = pacing.Pacer(worker, self.dispatcher)
-        self._errands = Errands(self.dispatcher)
-        self._web = Web(self.dispatcher, self._pacer)
-        self._held = HeldTasks(worker, self._errands, self._web)
-        self._survey = Survey([], 0, 0)
-        self._orders, self._orders_read_at = Orders(set(), set()), 0.0
-        self._has_more: set[UUID] = set()  # main sites with tasks beyond those claimed
-        self._round_seconds = 0.0
-        self._busy_since = time.monotonic()
+        self.worker = worker
+        self._client, self._pacer, self._tasks = Client(), StoredPacer(), PageTasks(worker)
+        self._pools: dict[UUID, SitePool] = {}  # by source
+        self._running, self._survey = Running(set(), set()), Survey()
+        self._refill_at: dict[UUID, int] = {}  # a round ends early once a pool is down to this many calls
+        self._busy_since = self._round_ends = time.monotonic()
 
     def work(self) -> bool:
-        with self.dispatcher.sending():
-            was_busy = self._is_busy()
-            orders = self._orders
-            self._follow_orders(at_once=not was_busy)
-            self._run_errands(orders)
-            self._held.save()
-            self._take_on_more(afresh=not was_busy or self._orders != orders)
+        was_busy = self._is_busy()
+        with self._pacer.sending():
+            is_over = self._wait()
+            running = read_running()
+            if is_over or running != self._running:
+                self._end_round(running)
+                self._begin_round(running, afresh=not was_busy or running != self._running)
         if was_busy or self._is_busy():
             return True
         self._busy_since = time.monotonic()
         end_backfill()
-        if self._survey.sites:  # paused, or in another worker's hands
+        if running.batches or running.post_imports:  # they wait out a pause or a retry's delay
             time.sleep(REST_SECONDS)
         return False
 
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
+        self._client.close()
+
     def _is_busy(self) -> bool:
-        return bool(self._errands.owners or self._held.finished or self._held.stops)
+        return bool(self._tasks.finished) or any(pool.calls for pool in self._pools.values())
 
-    def _feeds(self) -> list[Hashable]:
-        """A batch's feed is known by its source's id, and an import of all posts by its own."""
-        return [owner for owner in self._errands.owners if not isinstance(owner, Task)]
-
-    def _follow_orders(self, *, at_once: bool = False) -> None:
-        if at_once or time.monotonic() > self._orders_read_at + WATCH_SECONDS:
-            self._orders, self._orders_read_at = read_orders(), time.monotonic()
-            self._held.hand_back(lambda task, _: task.batch_id not in self._orders.batches)
-
-    def _run_errands(self, orders: Orders) -> None:
-        """Until the round is over, or sooner if the orders change or waiting would leave something idle."""
-        if self._held.finished or self._held.stops:
-            return self._pacer.keep_up()
-        now = time.monotonic()
-        # Rounds begin short and double, so that progress shows at once.
-        ends = now + min(self._round_seconds, FIRST_ROUND_SECONDS + now - self._busy_since)
-        feeds = self._feeds()
-        while self._errands.owners and self._orders == orders and (left := ends - time.monotonic()) > 0:
-            self._pacer.keep_up()
-            self._errands.take_answer(within=min(left, pacing.RECHECK_SECONDS / 2))
-            self._follow_orders()
-            ran_dry = self._has_more - self._held.per_source().keys()
-            if ran_dry or self._held.stops or self._feeds() != feeds:
+    def _wait(self) -> bool:
+        """Takes answers as they come. Says whether the round is over."""
+        watch_ends = time.monotonic() + WATCH_SECONDS
+        while futures := [future for pool in self._pools.values() for future, _ in pool.calls.values()]:
+            left = min(self._round_ends, watch_ends) - time.monotonic()
+            wait(futures, min(max(left, 0), LOOK_SECONDS), FIRST_COMPLETED)
+            self._pacer.save()
+            for pool in self._pools.values():
+                pool.collect()
+            if any(len(self._pools[source].calls) <= few for source, few in self._refill_at.items()):
                 break
-        return None
+            if left <= 0:
+                return time.monotonic() >= self._round_ends
+        return True
 
-    def _take_on_more(self, *, afresh: bool) -> None:
-        self._has_more = set()
-        if self._held.stops:
-            self._apply_stop()
-        if afresh or time.monotonic() > self._survey.good_until:
+    def _end_round(self, running: Running) -> None:
+        resting = self._pacer.paused_for_over(SHORT_PAUSE_SECONDS)
+        for source, pool in list(self._pools.items()):
+            robots.save_rules(pool.web.rules)
+            is_stopped = not (pool.batches <= running.batches and pool.post_imports <= running.post_imports)
+            # An import of posts waits out a pause, since it would otherwise lose its place in the sitemaps.
+            if is_stopped or (pool.source.host in resting and not pool.post_imports):
+                self._close(source)
+        self._tasks.save(self._pools)
+
+    def _begin_round(self, running: Running, *, afresh: bool) -> None:
+        self._running, self._refill_at = running, {}
+        if afresh or time.monotonic() > self._survey.good_until or not self._is_busy():
             self._survey = take_survey()
-        paused = pacing.paused_hosts()
-        resting = {host for host, seconds in paused.items() if seconds > SHORT_PAUSE_SECONDS}
-        self._held.hand_back(lambda _, url: host_of(url) in resting)
-        wanted = {site.source for site in self._survey.sites} | self._orders.post_imports
-        for feed in set(self._feeds()) - wanted:
-            self._errands.drop(feed)
-        stopping = {stop.source for stop in self._held.stops}
-        sites = [site for site in self._survey.sites if site.host not in resting and site.source not in stopping]
-        held = self._held.per_source()
-        self.dispatcher.queue_lengths = {site.host: site.length + held[site.source] for site in sites[:MOST_SITES]}
-        self._round_seconds = pacing.round_seconds(site.requests_a_minute for site in sites[:MOST_SITES])
-        self._start_post_imports()
-        self._start_pages(self._start_feeds(sites[:MOST_SITES]))
-        if self._errands.owners:
-            self._pacer.reserve()
-        elif not self._is_busy():
-            self._pacer.release()
+        jobs = dict(PostImport.objects.filter(pk__in=running.post_imports).values_list("pk", "source"))
+        sources = self._choose_sites({*jobs.values(), *self._survey.to_fetch})
+        self._pacer.rates = {it.host: it.requests_a_minute for it in sources if it.requests_a_minute}
+        self._pacer.queue_lengths = {it.host: self._survey.length(it.pk) for it in sources}
+        rate = min(sum(1 / self._pacer.interval(it.host) for it in sources), 1 / self._pacer.interval(OVERALL))
+        seconds = min(max(ROUND_REQUESTS / (rate or 1), SHORTEST_ROUND), LONGEST_ROUND)
+        if self._survey.has_stored:
+            self._tasks.read_stored()
+        for source in sources:
+            if source.pk not in self._pools:
+                self._pools[source.pk] = SitePool(source, self._client, self._pacer)
+            pool = self._pools[source.pk]
+            pool.post_imports = {id for id, its_source in jobs.items() if its_source == source.pk}
+            for id in pool.post_imports:
+                post_imports.carry_on(id, pool, self.worker)
+            self._fill(pool, seconds)
+        # Rounds begin short and double, so that progress shows at once.
+        now = time.monotonic()
+        self._round_ends = now if self._tasks.finished else now + min(seconds, SHORTEST_ROUND + now - self._busy_since)
 
-    def _apply_stop(self) -> None:
-        stop = self._held.stops[0]
-        self._held.hand_back(stop.covers)
-        self._held.save()
-        if not stop.apply():
-            self._held.stops.remove(stop)
-            self._web.forgive(stop.url_start.removesuffix("/"))
+    def _choose_sites(self, wanted: set[UUID]) -> list[Source]:
+        """Those at work already, then the longest queues. The other pools are closed."""
+        busy = {source for source, pool in self._pools.items() if pool.calls}
+        resting = self._pacer.paused_for_over(SHORT_PAUSE_SECONDS)
+        wanted = wanted - set(Source.objects.filter(host__in=resting).values_list("pk", flat=True))
+        chosen = sorted(wanted | busy, key=lambda id: (id not in busy, -self._survey.length(id)))[:MOST_SITES]
+        for source in self._pools.keys() - chosen:
+            self._close(source)
+        return list(Source.objects.filter(pk__in=chosen))
 
-    def _start_post_imports(self) -> None:
-        for id in self._orders.post_imports.difference(self._errands.owners):
-            self._errands.start(id, post_imports.list_posts(id, worker=self._worker, web=self._web))
+    def _fill(self, pool: SitePool, seconds: float) -> None:
+        to_fetch = self._survey.to_fetch.get(source := pool.source.pk, {})
+        pool.unreadable_batches &= to_fetch.keys()
+        held = [task for name in pool.calls if isinstance(name, UUID) for task in self._tasks.waiting[name]]
+        pool.batches = to_fetch.keys() | {task.batch_id for task in held}
+        most = min(math.ceil(2 * seconds / self._pacer.interval(pool.source.host)) + 1, MOST_FROM_A_SITE)
+        room = most - len(pool.calls)
+        if to_fetch and not feed_shortcut.read_on(pool, to_fetch) and room > most // 4:
+            self._tasks.fetch(pool, room)
+        if pool.calls:
+            self._refill_at[source] = min(len(pool.calls) - 1, most // 4 if self._survey.length(source) > room else 0)
 
-    def _start_feeds(self, sites: list[Site]) -> list[Site]:
-        """Returns the sites whose pages need not wait for a feed."""
-        feeds = {source: (batch, source) for batch, source in feed_shortcut.unfinished_feeds(sites)}
-        for source, key in feeds.items():
-            if source not in self._errands.owners:
-                errand = feed_shortcut.take_from_feed(key, worker=self._worker, web=self._web, save=self._held.save)
-                self._errands.start(source, errand)
-        return [site for site in sites if site.source not in feeds and site.source not in self._errands.owners]
-
-    def _start_pages(self, sites: list[Site]) -> None:
-        due = due_tasks().values_list("pk", flat=True)
-        ids = list(due.filter(UNREAD)[:UNREAD_AT_ONCE]) if self._survey.unread else []
-        held = self._held.per_source()
-        for rank, site in enumerate(sites):
-            two_rounds = math.ceil(2 * self._round_seconds / pacing.interval(site.requests_a_minute))
-            most = min(two_rounds, MOST_FROM_A_SITE if rank < MAIN_SITES else FEW_FROM_A_SITE)
-            room = most - held[site.source] if held[site.source] < most * CLAIM_BELOW else 0
-            found = list(due.filter(~UNREAD, source=site.source)[:room]) if room and site.length else []
-            if rank < MAIN_SITES and len(found) >= room:
-                self._has_more.add(site.source)
-            ids += found
-        self._claim(ids)
-
-    def _claim(self, ids: list[int]) -> None:
-        if ids:
-            self._held.begin(queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=len(ids), pk__in=ids))
+    def _close(self, source: UUID) -> None:
+        pool = self._pools.pop(source)
+        pool.close()
+        self._tasks.hand_back(pool)

@@ -1,115 +1,200 @@
-"""Imports all of a blog's posts: lists them from its feed, and hands that list to intake as a manifest."""
+"""Imports all of a site's posts: lists them from its feed or its sitemap, and hands that list to intake."""
 
 import csv
 import io
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
 from uuid import UUID
+
+from django.db.models import QuerySet
 
 from catalog.errors import Refusal
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from catalog.text import printable
-from imports.fetching.errands import Errand
 from imports.fetching.failures import Failure
 from imports.fetching.feed import FeedPage, read_feed
-from imports.fetching.pages import read_post
+from imports.fetching.pages import fetch_page, read_post, store_pages
+from imports.fetching.sitemap import read_sitemaps
 from imports.fetching.web import Web
-from imports.models import Batch, ImportedKrithi, PostImport, StoredPage
+from imports.links import Link, canonical
+from imports.models import ImportedKrithi, PostImport, Source, StoredPage
 from imports.parsing import Post
 from imports.parsing.blogger import fill_from_title
+from imports.stages.fetch.feed_shortcut import trusts
+from imports.stages.fetch.pools import SitePool
 from imports.work import counters, leases, queue
 
+T = TypeVar("T")
+Status, Step = PostImport.Status, PostImport.Step
 MOST_POSTS = 25_000
+USUAL_LIMIT, MOST_LIMIT = 500, 5000
+PAGES_A_STEP = 10
 LONGEST_TITLE = 300
 SKIPS_LISTED = 200
 
 
-def list_posts(id: int, *, worker: UUID, web: Web) -> Errand[None]:
-    if not (job := _hold(id, worker)):
+def import_posts(*, source: Source, user: Any, limit: int | None = None) -> PostImport:
+    """Asking twice starts it once. Without a `limit`, a sitemap's pages wait for `confirm`."""
+    with write_transaction():
+        source.post_imports.filter(status=Status.PAUSED).delete()
+        running = source.post_imports.filter(status=Status.RUNNING).first()
+        return running or PostImport.objects.create(source=source, user=user, limit=limit)
+
+
+def confirm(*, id: int, limit: int, user: Any) -> None:
+    with write_transaction():
+        if not (job := PostImport.objects.filter(pk=id, status=Status.PAUSED).first()):
+            raise Refusal("That preview was already acted on or replaced, so nothing more was started.")
+        job.status, job.limit, job.user, job.links = Status.RUNNING, limit, user, job.links[:limit]
+        job.save()
+
+
+def cancel(*, id: int) -> None:
+    with write_transaction():
+        unfinished = PostImport.objects.filter(pk=id, status__in=[Status.RUNNING, Status.PAUSED])
+        if not unfinished.update(
+            status=Status.CANCELLED, result="Cancelled. Nothing was imported.", posts={}, links=[], worker=None
+        ):
+            raise Refusal("That import has already ended.")
+
+
+def carry_on(id: int, pool: SitePool, worker: UUID) -> None:
+    """Starts the import's next step, unless one is on its way."""
+    if id in pool.calls or not (job := leases.take(PostImport.objects.filter(pk=id), worker)):
         return
-    try:
-        while job.feed_start:
-            feed = yield from _read_patiently(web, job)
-            if not _note(job, feed):
-                return
-        _stage(job)
-    except (Failure, Refusal) as reason:
-        _end(job, PostImport.Status.FAILED, f"The posts could not be imported. {reason}")
+    site = pool.source.base_url
+    if job.is_hopeless or job.feed_start > MOST_POSTS:
+        _fail(job, job.error if job.is_hopeless else f"The site has more than {MOST_POSTS:,} of them.")
+    elif job.step == Step.FEED:
+        call = partial(read_feed, pool.web, site, job.feed_start, sample=lambda _: pool.feed_is_whole is None)
+        pool.start(id, partial(_with_retries, call), partial(_take_feed, job, pool))
+    elif job.step == Step.SITEMAP:
+        pool.start(id, partial(_with_retries, partial(read_sitemaps, pool.web, site)), partial(_take_sitemap, job))
+    else:
+        links = [canonical(url) for url in job.links[:PAGES_A_STEP]]
+        stored = StoredPage.objects.in_bulk([link.id for link in links])
+        pool.start(id, partial(_fetch_pages, pool.web, links, stored), partial(_take_pages, job))
 
 
-def _hold(id: int, worker: UUID) -> PostImport | None:
-    job = leases.take(PostImport.objects.filter(pk=id), worker)
-    if job and job.is_hopeless:
-        _end(job, PostImport.Status.FAILED, f"The feed could not be read. {job.error}")
-        return None
-    return job
-
-
-def _read_patiently(web: Web, job: PostImport) -> Errand[FeedPage]:
-    """There are no pages to fall back on here."""
-    if job.feed_start > MOST_POSTS:
-        raise Refusal(f"The site has more than {MOST_POSTS:,} of them.")
+def _with_retries(call: Callable[[], T]) -> T:
     for _ in range(queue.ATTEMPTS - 1):
         try:
-            return (yield from read_feed(web, job.source.base_url, job.feed_start))
+            return call()
         except Failure as failure:
             if failure.status != "retryable":
                 raise
-    return (yield from read_feed(web, job.source.base_url, job.feed_start))
+    return call()
 
 
-def _note(job: PostImport, feed: FeedPage) -> bool:
-    """Keeps the new krithis' pages for the scrape stage. False if the job is no longer this worker's."""
-    staged = ImportedKrithi.objects.filter(pk__in=[entry.link.id for entry in feed.entries])
-    known, pages = set(staged.values_list("pk", flat=True)), []
-    for entry in feed.entries:
-        if entry.link.id in known:
-            continue
-        if entry.body is None:  # only its page can tell whether it is a krithi
-            post = fill_from_title(Post(), entry.title, composer="")
-        elif isinstance(found := read_post(page := entry.as_page()), Post):
-            post = found
-            pages.append(page)
-        else:
-            job.skipped.append(entry.link.url)
-            continue
-        title = printable((post.title or entry.title.strip() or entry.link.url)[:LONGEST_TITLE])
-        job.posts[entry.link.url] = title.encode(errors="replace").decode()
-    with write_transaction() as turn:
-        if not PostImport.objects.filter(pk=job.pk, worker=job.worker).exists():
-            return False
-        job.feed_start, job.known, job.crashes = feed.next_start, job.known + len(known), 0
-        job.save(update_fields=["feed_start", "known", "crashes", "posts", "skipped"])
-        for page in pages:
-            page.fetched_at, page.unread = turn.now, True
-        _keep(pages, unless=set(staged.values_list("pk", flat=True)))
-    return True
+def _fetch_pages(web: Web, links: list[Link], stored: dict[UUID, StoredPage]) -> dict[str, StoredPage | Failure]:
+    pages: dict[str, StoredPage | Failure] = {}
+    for link in links:
+        try:
+            pages[link.url] = stored.get(link.id) or _with_retries(partial(fetch_page, web, link.id, link.url, None))
+        except Failure as failure:
+            if failure.whole_site:
+                raise
+            pages[link.url] = failure
+    return pages
 
 
-def _keep(pages: list[StoredPage], *, unless: set[UUID]) -> None:
-    bulk.insert([page for page in pages if page.pk not in unless], replacing=["id"])
+def _take_feed(job: PostImport, pool: SitePool, feed: FeedPage | Failure) -> None:
+    if isinstance(feed, Failure):
+        if feed.whole_site or job.feed_start > 1:
+            return _fail(job, str(feed))
+        job.step = Step.SITEMAP
+        return _save(job)
+    known, bodies, pages = _known(entry.link for entry in feed.entries), feed.bodies if trusts(pool, feed) else {}, []
+    for entry in (entry for entry in feed.entries if entry.link.id not in known):
+        if page := feed.samples.get(entry.link.id) or (entry.link.id in bodies and entry.as_page()):
+            pages += _note_page(job, entry.link.url, page, entry.title)
+        else:  # only its page can tell whether it is a krithi
+            _note_post(job, entry.link.url, fill_from_title(Post(), entry.title, composer="").title or entry.title)
+    job.feed_start, job.known = feed.next_start, job.known + len(known)
+    return _save(job, pages, is_last=not feed.next_start)
+
+
+def _take_sitemap(job: PostImport, links: list[Link] | Failure) -> None:
+    if isinstance(links, Failure):
+        return _fail(job, str(links))
+    earlier = job.source.post_imports.filter(status=Status.FINISHED, step=Step.PAGES).values_list("skipped", flat=True)
+    known, passed_over = _known(links), {url for skipped in earlier for url in skipped}
+    new = [link.url for link in links if link.id not in known and link.url not in passed_over]
+    job.step, job.known, job.found, job.links = Step.PAGES, len(known), len(new), new[: job.limit or MOST_LIMIT]
+    job.status = Status.RUNNING if job.limit else Status.PAUSED
+    return _save(job, is_last=not new)
+
+
+def _take_pages(job: PostImport, answers: dict[str, StoredPage | Failure] | Failure) -> None:
+    if isinstance(answers, Failure):  # what was fetched is stored, so another try begins where this one ends
+        return _fail(job, str(answers))
+    pages = []
+    for url, answer in answers.items():
+        if isinstance(answer, StoredPage):
+            pages += _note_page(job, url, answer, "")
+        elif answer.page != ImportedKrithi.Page.UNREACHABLE:
+            job.skipped.append(url)
+    job.links = job.links[len(answers) :]
+    return _save(job, pages, is_last=not job.links)
+
+
+def _note_page(job: PostImport, url: str, page: StoredPage, title: str) -> list[StoredPage]:
+    """Returns the page if it is worth keeping."""
+    if isinstance(post := read_post(page), Post):
+        first_line = next(iter(post.lyrics.values()))[0]["text"].partition("\n")[0]
+        _note_post(job, url, post.title or title.strip() or first_line)
+        return [page]
+    job.skipped.append(url)
+    return []
+
+
+def _note_post(job: PostImport, url: str, title: str) -> None:
+    job.posts[url] = printable((title.strip() or url)[:LONGEST_TITLE]).encode(errors="replace").decode()
+
+
+def _known(links: Iterable[Link]) -> set[UUID | None]:
+    rows = ImportedKrithi.objects.values_list("page_key", flat=True)
+    return {key for some in bulk.chunks(links) for key in rows.filter(page_key__in=[link.id for link in some])}
+
+
+def _save(job: PostImport, pages: Iterable[StoredPage] = (), *, is_last: bool = False) -> None:
+    """Does nothing if the import was cancelled or given to another worker meanwhile."""
+    try:
+        with write_transaction():
+            if _held(job).exists():
+                by_id = {page.pk: page for page in pages}
+                stored = set(StoredPage.objects.filter(pk__in=by_id).values_list("pk", flat=True))
+                store_pages(page for id, page in by_id.items() if id not in stored)
+                if is_last:
+                    _stage(job)
+                job.crashes, job.worker = 0, job.worker if job.status == Status.RUNNING else None
+                job.save()
+    except Refusal as reason:
+        _fail(job, str(reason))
 
 
 def _stage(job: PostImport) -> None:
     from imports.stages import intake  # it is slow to load, and most workers never need it
 
-    result = f"New posts: {len(job.posts)}. Already imported: {job.known}. Without a krithi: {len(job.skipped)}."
-    manifest = io.StringIO()
-    with write_transaction():
-        if job.posts:
-            lines = [(title, url) for url, title in sorted(job.posts.items())]
-            csv.writer(manifest).writerows([("Krithi", "Hyperlink"), *lines])
-            job.batch = intake.accept(name=str(job), content=manifest.getvalue().encode(), user=job.user)
-            _log(job.batch, result, job.skipped)
-        _end(job, PostImport.Status.FINISHED, result)
+    result = f"New posts: {len(job.posts):,}. Already imported: {job.known:,}. Without a krithi: {len(job.skipped):,}."
+    if (left := job.found - len(job.posts) - len(job.skipped)) > 0:
+        result += f" Past the limit or not reached, and left for another import: {left:,}."
+    if job.posts:
+        lines, manifest = [(title, url) for url, title in sorted(job.posts.items())], io.StringIO()
+        csv.writer(manifest).writerows([("Krithi", "Hyperlink"), *lines])
+        content, name = manifest.getvalue().encode(), str(job)
+        job.batch = intake.accept(name=name, content=content, user=job.user)
+        left_out = f" Left out: {' '.join(job.skipped[:SKIPS_LISTED])}" if job.skipped else ""
+        counters.log_event(job.batch, result + left_out)
+    job.status, job.result, job.posts = Status.FINISHED, result, {}
 
 
-def _log(batch: Batch, result: str, skipped: list[str]) -> None:
-    left_out = f" Left out: {' '.join(skipped[:SKIPS_LISTED])}" if skipped else ""
-    counters.log_event(batch, result + left_out)
+def _fail(job: PostImport, reason: str) -> None:
+    result = f"The posts could not be imported. {reason}"
+    _held(job).update(status=Status.FAILED, result=result, posts={}, links=[], worker=None)
 
 
-def _end(job: PostImport, status: str, result: str) -> None:
-    with write_transaction():
-        PostImport.objects.filter(pk=job.pk).update(
-            status=status, result=result, batch=job.batch, posts={}, worker=None
-        )
+def _held(job: PostImport) -> QuerySet[PostImport]:
+    return PostImport.objects.filter(pk=job.pk, worker=job.worker, status=Status.RUNNING)

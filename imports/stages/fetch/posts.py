@@ -8,13 +8,13 @@ from uuid import UUID
 
 from catalog.history.journal import acting
 from catalog.storage import bulk
-from imports.fetching.services import READING_VERB
 from imports.models import Batch, ImportedKrithi, Proposal, RowLyric
 from imports.parsing import Post
 from imports.review.late_doubts import doubts_about
 from imports.review.proposals import propose
 from imports.review.revisions import LYRIC_FIELDS
 from imports.stages.fetch.backfill import add_to_backfill
+from imports.stages.fetch.services import READING_VERB
 from imports.work import counters
 
 Values = dict[str, Any]  # a row's `scraped`, and the keys of LYRIC_FIELDS

@@ -1,79 +1,86 @@
-"""Stores what the scrape stage found, in the transaction that settles its tasks."""
+"""Stores what the stage found, in the transaction that settles its tasks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.fetching.failures import Failure, NoKrithi
+from imports.fetching.failures import Failure, SharedPage
+from imports.fetching.pages import store_pages
 from imports.models import ImportedKrithi, StoredPage, Task
 from imports.parsing import Post
 from imports.stages.fetch.backfill import end_backfill
 from imports.stages.fetch.posts import store_posts
+from imports.stages.fetch.services import open_tasks_of_page
+from imports.stages.fetch.shared_pages import share_out
 from imports.stages.fetch.visits import Key, count_first_pages
 from imports.work import queue
 
 Page = ImportedKrithi.Page
-ROW_FIELDS = ("status", "krithi", "batch", "title", "page", "scraped")
+ROW_FIELDS = ("status", "krithi", "batch", "song_list", "title", "page", "page_key", "scraped")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Result:
-    found: Post | Failure | None  # None for a rejected row, which is not fetched
+    found: Post | Failure | None  # None for a row that is rejected or has no link
     page: StoredPage | None = None
-    is_new: bool = True  # else the page is the stored copy, read again with no request
+    is_new: bool = True  # else the page is the stored copy, read with no request
 
 
-def save_results(results: Mapping[Task, Result]) -> list[Key]:
-    """Under the write lock, for tasks that are still held. Returns the visits on which the layout seems changed."""
-    with write_transaction() as turn:
-        rows = ImportedKrithi.objects.only(*ROW_FIELDS).in_bulk([task.row_id for task in results])
-        done = [
-            (task, rows[task.row_id], result)
-            for task, result in results.items()
-            if result.found and _is_last_try(task, result.found)
-        ]
-        # A page known to hold no krithi says nothing new about the layout.
-        first_pages = [
-            ((task.batch_id, task.source_id), isinstance(result.found, Post))
-            for task, row, result in done
-            if result.page and result.is_new and row.page != Page.NO_KRITHI
-        ]
-        barren = count_first_pages(first_pages)
-        _store_pages([(row, result) for _, row, result in done], turn.now)
-        store_posts({row: result.found for _, row, result in done if isinstance(result.found, Post)})
-        bulk.update_values(ImportedKrithi, ["page", "scrape_error"], [_state(row, r.found) for _, row, r in done])
-        queue.settle({task: _outcome(result.found) for task, result in results.items()})
+def save_results(finished: Mapping[Task, Result | None]) -> list[Key]:
+    """None hands a task back. Returns the visits on which the layout seems changed."""
+    with write_transaction(outdates_plans=False):
+        held = queue.still_held(list(finished))
+        done = {task: result for task in held if (result := finished[task]) and _is_final(task, result.found)}
+        by_id = ImportedKrithi.objects.only(*ROW_FIELDS).in_bulk([task.row_id for task in done])
+        rows = {task: by_id[task.row_id] for task in done}
+        found = share_out({rows[task]: result.found for task, result in done.items() if result.found})
+        # A page that is shared, or known to hold no krithi, says nothing new about the layout.
+        first_pages = {
+            row.page_key: ((task.batch_id, task.source_id), isinstance(found[row], Post))
+            for task, row in rows.items()
+            if done[task].page and done[task].is_new and row.page != Page.NO_KRITHI
+            if task.source_id and not isinstance(found[row], SharedPage)
+        }
+        barren = count_first_pages(list(first_pages.values()))
+        _store_pages(set(done.values()))
+        bulk.update_values(ImportedKrithi, ["page", "scrape_error"], [_state(row, it) for row, it in found.items()])
+        store_posts({row: post for row, post in found.items() if isinstance(post, Post)})
+        outcomes = {task: _outcome(result.found) if (result := finished[task]) else queue.HANDED_BACK for task in held}
+        queue.settle(outcomes | {task: _outcome(found[row]) for task, row in rows.items() if row in found})
+        # A page stays unread until its last waiting listing has had it.
+        read = StoredPage.objects.filter(pk__in={result.page.pk for result in done.values() if result.page})
+        read.update(unread=open_tasks_of_page())
         if any(row.krithi_id for row in rows.values()):
             end_backfill()
         return barren
 
 
-def _is_last_try(task: Task, found: Post | Failure | None) -> bool:
-    return _outcome(found).status != "retryable" or task.attempts + 1 >= queue.ATTEMPTS
+def _is_final(task: Task, found: Post | Failure | None) -> bool:
+    return found is not None and (_outcome(found).status != "retryable" or task.attempts + 1 >= queue.ATTEMPTS)
 
 
 def _outcome(found: Post | Failure | None) -> queue.Outcome:
-    return queue.Outcome(found.status, str(found)) if isinstance(found, Failure) else queue.SUCCEEDED
+    if isinstance(found, Failure) and not isinstance(found, SharedPage):
+        return queue.Outcome(found.status, str(found))
+    return queue.SUCCEEDED
 
 
-def _state(row: ImportedKrithi, found: Post | Failure | None) -> tuple[Any, str, str]:
+def _state(row: ImportedKrithi, found: Post | Failure) -> tuple[Any, str, str]:
     """A row that was read once stays read, with what it has."""
-    if not isinstance(found, Failure):
+    if isinstance(found, Post):
         return row.pk, Page.READ.value, ""
     return row.pk, row.page if row.page == Page.READ else found.page, str(found)
 
 
-def _store_pages(done: Sequence[tuple[ImportedKrithi, Result]], now: datetime) -> None:
+def _store_pages(results: set[Result]) -> None:
     """A page without a krithi is kept too, for a better reader to try, but never in place of one that was read."""
-    fetched = [
-        result.page
-        for row, result in done
-        if result.page and result.is_new and not (isinstance(result.found, NoKrithi) and row.page == Page.READ)
+    pages = {result.page.pk: result.page for result in results if result.page and result.is_new}
+    barren = [
+        result.page.pk for result in results if result.page and result.is_new and isinstance(result.found, Failure)
     ]
-    for page in fetched:
-        page.fetched_at, page.unread = now, False
-    bulk.insert(fetched, replacing=["id"])
-    bulk.update_values(StoredPage, ["unread"], [(row.pk, False) for row, result in done if not result.is_new])
+    were_read = set(
+        ImportedKrithi.objects.filter(page_key__in=barren, page=Page.READ).values_list("page_key", flat=True)
+    )
+    store_pages(page for key, page in pages.items() if key not in were_read)

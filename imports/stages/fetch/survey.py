@@ -1,73 +1,65 @@
-"""What the scrape stage has to do now, site by site."""
+"""What the stage has to do now, site by site."""
 
 import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Value
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Now
 
-from imports.models import Batch, PostImport, Stage, StoredPage, Task
+from imports.models import Batch, ImportedKrithi, PostImport, Stage, StoredPage, Task
 from imports.work import queue
 
 SHARE_OF_TIME = 0.05  # counting a huge queue is slow, so it is done less often
-UNREAD = Q(row__in=StoredPage.objects.filter(unread=True).values("pk"))
+HAS_SEEN_ITS_PAGE = (ImportedKrithi.Page.READ, ImportedKrithi.Page.NO_KRITHI)
 
-
-@dataclass
-class Site:
-    source: UUID
-    host: str
-    requests_a_minute: int | None
-    to_fetch: dict[int, int] = field(default_factory=dict)  # by batch
-
-    @property
-    def length(self) -> int:
-        return sum(self.to_fetch.values())
+_stored = StoredPage.objects.filter(pk=OuterRef("row__page_key"))
+NEEDS_NO_REQUEST = (
+    Q(row__page_key=None)
+    | Q(row__status=ImportedKrithi.Status.REJECTED)
+    | Exists(_stored.filter(unread=True))
+    | (Exists(_stored) & ~Q(row__page__in=HAS_SEEN_ITS_PAGE))
+)
 
 
 @dataclass
 class Survey:
-    sites: list[Site]  # the longest queue first
-    unread: int  # tasks that need no request
-    good_until: float
+    to_fetch: dict[UUID, dict[int, int]] = field(default_factory=dict)  # pages, by source and batch
+    has_stored: bool = False  # whether some tasks need no request
+    good_until: float = 0.0
+
+    def length(self, source: UUID) -> int:
+        return sum(self.to_fetch.get(source, {}).values())
 
 
-class Orders(NamedTuple):
+class Running(NamedTuple):
     """What people have asked for, and not paused or cancelled."""
 
     batches: set[int]
     post_imports: set[int]
 
 
-def read_orders() -> Orders:
+def read_running() -> Running:
     """One small statement, so it can be asked far more often than a survey."""
     batches = Batch.objects.filter(status=Batch.Status.RUNNING, stage=Stage.SCRAPE).values_list("pk", Value(True))
     imports = PostImport.objects.filter(status=PostImport.Status.RUNNING).values_list("pk", Value(False))
     found = list(batches.union(imports))
-    return Orders({id for id, is_batch in found if is_batch}, {id for id, is_batch in found if not is_batch})
+    return Running({id for id, is_batch in found if is_batch}, {id for id, is_batch in found if not is_batch})
 
 
-def due_tasks() -> QuerySet[Task]:
-    return queue.due(Stage.SCRAPE, Now())
+def stored_tasks() -> QuerySet[Task]:
+    return queue.due(Stage.SCRAPE, Now()).filter(NEEDS_NO_REQUEST)
+
+
+def request_tasks() -> QuerySet[Task]:
+    return queue.due(Stage.SCRAPE, Now()).filter(~NEEDS_NO_REQUEST)
 
 
 def take_survey() -> Survey:
-    began = time.monotonic()
-    counts = (
-        due_tasks()
-        .annotate(unread=UNREAD)
-        .values_list("source", "source__host", "source__requests_a_minute", "batch", "unread")
-        .annotate(Count("id"))
-    )
-    sites: dict[UUID, Site] = {}
-    unread = 0
-    for source, host, rate, batch, is_unread, count in counts:
-        if is_unread:
-            unread += count
-            continue
-        site = sites.setdefault(source, Site(source, host, rate))
-        site.to_fetch[batch] = count
-    good_until = began + (time.monotonic() - began) / SHARE_OF_TIME
-    return Survey(sorted(sites.values(), key=lambda site: -site.length), unread, good_until)
+    began, survey = time.monotonic(), Survey(has_stored=stored_tasks().exists())
+    counts = request_tasks().values_list("source", "batch").annotate(Count("row__page_key", distinct=True))
+    for source, batch, count in counts:
+        survey.to_fetch.setdefault(source, {})[batch] = count
+    survey.good_until = began + (time.monotonic() - began) / SHARE_OF_TIME
+    return survey

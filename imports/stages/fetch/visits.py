@@ -5,10 +5,13 @@ from uuid import UUID
 
 from django.db.models import F
 
-from catalog.storage import bulk
 from imports.models import Batch, Visit
 
 FIRST_PAGES = 20
+LAYOUT_CHANGED = (
+    f"Most of this site's first {FIRST_PAGES} pages gave no lyric, so its layout has probably changed. "
+    "The rest were not fetched."
+)
 Key = tuple[int, UUID]  # a batch and a source
 
 
@@ -25,7 +28,9 @@ def load_visits(keys: Collection[Key]) -> dict[Key, Visit]:
 
 
 def save_visits(visits: Iterable[Visit]) -> None:
-    bulk.insert(list(visits), replacing=["batch", "source"])
+    fields = ["stage_started_at", "feed_start", "feed_tries", "pages_seen", "pages_without_lyric"]
+    rows = [Visit(batch_id=it.batch_id, source_id=it.source_id, **{f: getattr(it, f) for f in fields}) for it in visits]
+    Visit.objects.bulk_create(rows, update_conflicts=True, unique_fields=["batch", "source"], update_fields=fields)
 
 
 def count_first_pages(pages: list[tuple[Key, bool]]) -> list[Key]:

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from imports.fetching import web
+from imports.fetching import outages, pacing
 from imports.stages.fetch import lane
 from imports.stages.soundness import faults
 from imports.work import queue
@@ -19,8 +19,9 @@ def site(monkeypatch, settings):
             monkeypatch.setenv(name, value)
         settings.GRANTHA_HOST_RATE = settings.GRANTHA_GLOBAL_RATE = 600_000
         monkeypatch.setattr(queue, "BACKOFF_SECONDS", (-1, -1))
-        monkeypatch.setattr(web, "PROBE_PAUSES", (0.01, 0.01))
+        monkeypatch.setattr(outages, "PROBE_PAUSES", (0.01, 0.01))
         monkeypatch.setattr(lane, "REST_SECONDS", 0.01)
+        monkeypatch.setattr(pacing, "HANDOVER_SECONDS", 0)
         yield site
 
 

@@ -5,39 +5,29 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from imports.fetching import services
 from imports.fetching.failures import Final
 from imports.fetching.feed import parse_feed
-from imports.models import Batch, ImportedKrithi, Pace, PostImport, Source, StoredPage, Visit
-from imports.stages import intake
-from imports.stages.fetch import lane
-from imports.stages.pipeline import PIPELINE
-from imports.work import leases
-from imports.work.steps import lanes_with_work
+from imports.models import ImportedKrithi, RowLyric, StoredPage, Visit
+from imports.parsing import parse_page
+from imports.stages.fetch import lane, services
+from imports.work import leases, queue
 from tests.support.fetching import fetch, fresh, pallavi_of, queue_posts
 from tests.support.rows import make_worker, run_pipeline
-from tests.support.site import BLOG, BROKEN, CUT, Answer, redirect, write_manifest
+from tests.support.site import BLOG, BROKEN, CUT, Answer, redirect
 
 FEED = f"{BLOG}/feeds/posts/default"
 on_the_database = pytest.mark.usefixtures("sound")
-
-
-def import_posts():
-    job = services.import_posts(source=Source.objects.get(host=BLOG), user=None)
-    run_pipeline()
-    job.refresh_from_db()
-    return job
 
 
 @on_the_database
 def test_a_full_feed_stands_in_for_the_pages_that_it_has(site):
     site.feed = "full"
     posts = site.add_posts(75)
-    posts[3].is_krithi = False
+    posts[13].is_krithi = False
     rows = fetch([*posts[:25], f"http://{BLOG}/2020/01/not-in-the-feed.html"])
-    assert [pallavi_of(row) for row in rows[4:25]] == [post.pallavi for post in posts[4:25]]
-    assert [rows[3].page, rows[-1].page] == ["no_krithi", "gone"]
-    assert (len(site.asked(FEED)), len(site.asked(".html")), StoredPage.objects.count()) == (3, 2, 25)
+    assert [pallavi_of(row) for row in rows[14:25]] == [post.pallavi for post in posts[14:25]]
+    assert [rows[13].page, rows[-1].page] == ["no_krithi", "gone"]
+    assert (len(site.asked(FEED)), len(site.asked(".html")), StoredPage.objects.count()) == (3, 3 + 2, 25)
 
 
 @on_the_database
@@ -73,45 +63,67 @@ def test_a_feed_has_one_reader_and_the_next_carries_on(site, settings):
         lane.work(first)
     assert not lane.work(make_worker())
     leases.release(first, crashed=True)
-    Pace.objects.all().delete()  # rather than wait out the dead worker's time
     run_pipeline("fetch")
     assert {row.page for row in fresh(rows)} == {"read"}
-    assert (len(site.asked("start-index=1&")), site.asked(".html")) == (1, [])
+    assert (len(site.asked("start-index=1&")), len(site.asked(".html"))) == (1, 6)
 
 
 @on_the_database
-def test_all_posts_are_imported_with_one_reading_of_the_feed(site, tmp_path):
-    site.feed = "full"
-    known, essay, *posts = site.add_posts(15)
-    essay.is_krithi = False
-    intake.accept(name="one.csv", content=write_manifest(tmp_path / "a", [known]).read_bytes(), user=None, fetch=False)
+def test_a_feed_that_keeps_stopping_its_worker_gives_way_to_the_pages(site):
+    site.feed, rows = "full", queue_posts(site.add_posts(12))
+    for _ in range(queue.ATTEMPTS):
+        lane.work(worker := make_worker())
+        leases.release(worker, crashed=True)
+    run_pipeline("fetch")
+    assert ({row.page for row in fresh(rows)}, StoredPage.objects.filter(from_feed=True).count()) == ({"read"}, 0)
+
+
+def before_charanam(post):
+    return post.body.partition("caraNam")[0]
+
+
+CUTS = {
+    "at the jump break": lambda post: f'{before_charanam(post)}<a href="{post.url}#more">Read more »</a>',
+    "with no sign": before_charanam,
+    "only in some": lambda post: post.body if post.url[-6] != "7" else f"{before_charanam(post)}<a href='#more'>»</a>",
+    "with other words added": lambda post: f"{post.body}<br>nA blAg cUDaNDi",
+}
+
+
+def lyrics_of(rows):
+    return [RowLyric.objects.get(pk=row.pk).scraped for row in rows]
+
+
+@on_the_database
+@pytest.mark.parametrize("cut", CUTS)
+def test_a_body_that_is_not_the_whole_post_is_never_taken(site, cut):
+    site.feed, site.in_feed, posts = "full", CUTS[cut], site.add_posts(20)
+    whole = [parse_page(post.page, post.url).lyrics for post in posts]
+    assert lyrics_of(rows := fetch(posts)) == whole
+    assert len(site.asked(".html")) == len({request.url for request in site.asked(".html")})
+    services.refresh(rows=ImportedKrithi.objects.all(), user=None)
     run_pipeline()
-    job = import_posts()
-    assert job.result == "New posts: 13. Already imported: 1. Without a krithi: 1."
-    assert {(row.title, row.pallavi) for row in job.batch.rows} == {(post.title, post.pallavi) for post in posts}
-    assert (job.batch.status, len(site.log)) == ("finished", 3)
-    assert (import_posts().batch, ImportedKrithi.objects.count(), lanes_with_work(PIPELINE)) == (None, 14, set())
+    assert lyrics_of(rows) == whole
 
 
 @on_the_database
-def test_all_posts_of_a_summary_feed_come_from_their_pages(site):
-    site.feed, posts = "summary", site.add_posts(3)
-    site.misbehave(FEED, BROKEN)
-    assert {(row.title, row.pallavi) for row in import_posts().batch.rows} == {(p.title, p.pallavi) for p in posts}
+def test_a_refresh_takes_a_changed_post_from_its_own_page(site):
+    site.feed, posts = "full", site.add_posts(20)
+    whole = lyrics_of(rows := fetch(posts, "fetch", "check"))
+    site.in_feed = lambda post: before_charanam(post) if post is posts[15] else post.body
+    services.refresh(rows=ImportedKrithi.objects.all(), user=None)
+    run_pipeline()
+    assert (lyrics_of(rows), site.log[-1].url) == (whole, posts[15].url)
 
 
 @on_the_database
-def test_importing_a_site_without_a_feed_says_so(site):
-    job = import_posts()
-    assert (job.status, Batch.objects.count()) == ("failed", 0)
-    assert "404" in job.result
-
-
-@on_the_database
-def test_asking_twice_queues_one_import_and_makes_no_request(site):
-    for _ in range(2):
-        services.import_posts(source=Source.objects.get(host=BLOG), user=None)
-    assert (PostImport.objects.count(), lanes_with_work(PIPELINE), site.log) == (1, {"fetch"}, [])
+def test_a_footer_or_an_unused_break_costs_no_request(site):
+    site.feed, posts = "full", site.add_posts(20)
+    extras = '<a name="more"></a><div class="blogger-post-footer">nA blAg cUDaNDi</div>'
+    site.in_feed = lambda post: post.body + extras
+    assert lyrics_of(fetch(posts)) == [parse_page(post.page, post.url).lyrics for post in posts]
+    assert len(site.asked(".html")) == 3
+    assert site.asked(FEED) == site.asked("&redirect=false")
 
 
 def test_a_feed_speaks_only_for_its_own_site():

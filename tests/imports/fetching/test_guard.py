@@ -3,11 +3,10 @@
 import socket
 
 import pytest
-from requests import Request
-from requests_hardened.ip_filter import InvalidIPAddress
+from requests_hardened.ip_filter import InvalidIPAddress, filter_host
 
+from imports.fetching import guard
 from imports.fetching.client import PRIVATE
-from imports.fetching.guard import Guard
 from tests.support.fetching import fetch, task_of
 from tests.support.site import redirect
 
@@ -20,7 +19,8 @@ def resolver(monkeypatch):
     names, look_up = {"localhost": "127.0.0.1"}, socket.getaddrinfo
 
     def getaddrinfo(host, port, family=0, type=0, proto=0, flags=0):
-        return look_up(names.get(host, host), port, family, type, proto, socket.AI_NUMERICHOST)
+        addresses = names.get(host, host).split()
+        return [found for it in addresses for found in look_up(it, port, family, type, proto, socket.AI_NUMERICHOST)]
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
     return names
@@ -73,7 +73,32 @@ def test_a_host_exempt_from_the_proxy_is_guarded(site, resolver, monkeypatch):
 @pytest.mark.parametrize("address", ["10.0.0.1", "192.168.0.1", "169.254.0.1", "100.64.0.1", "0.0.0.0"])
 def test_a_name_that_resolves_to_a_private_address_gets_no_connection(direct, resolver, address):
     resolver["inside.example"] = address
-    request = Request("GET", "https://inside.example/").prepare()
-    adapter, _ = Guard().route(request.url)
     with pytest.raises(InvalidIPAddress):
-        adapter.build_connection_pool_key_attributes(request, True)
+        guard.public_addresses("inside.example")
+
+
+def test_each_address_is_tried_until_one_answers(direct, resolver, monkeypatch):
+    monkeypatch.setattr(guard, "filter_host", lambda address, port, **_: filter_host(address, 0, allow_loopback=True))
+    resolver["two.example"] = "127.0.0.2 127.0.0.1"
+    with socket.socket() as deaf:
+        try:
+            deaf.bind(("127.0.0.2", direct.server_port))
+        except OSError:
+            pytest.skip("This system has only one loopback address.")
+        [row] = fetch(direct.add_posts(1, host := f"two.example:{direct.server_port}"))
+    assert (row.page, task_of(row).failures, direct.log[-1].headers["Host"]) == ("read", [], host)
+
+
+@pytest.mark.parametrize(("certified", "is_accepted"), [("secure.example", True), ("other.example", False)])
+def test_a_certificate_is_checked_against_the_name(direct, resolver, monkeypatch, certified, is_accepted):
+    monkeypatch.setattr(guard, "filter_host", lambda address, port, **_: filter_host(address, 0, allow_loopback=True))
+    resolver["secure.example"], accept = "127.0.0.1", direct.get_request
+
+    def accept_securely():
+        connection, address = accept()
+        return direct.secure(connection, certified), address
+
+    monkeypatch.setattr(direct, "get_request", accept_securely)
+    [post] = direct.add_posts(1, f"secure.example:{direct.server_port}")
+    [row] = fetch([post.url.replace("http:", "https:")])
+    assert (row.page == "read", "certificate" in row.scrape_error) == (is_accepted, not is_accepted)

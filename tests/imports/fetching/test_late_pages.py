@@ -5,12 +5,12 @@ import pytest
 from catalog.history.undoing import undo
 from catalog.models import Action, Krithi, Lyric
 from catalog.reading import ordered_ragas
-from imports.fetching import services
 from imports.models import BatchEvent, ImportedKrithi, Proposal
 from imports.naming.wrong_links import other_song
 from imports.review import proposals
 from imports.review.approving import approve, approve_all
 from imports.review.merging import merge
+from imports.stages.fetch import services
 from imports.work.jobs import start_job
 from tests.support.fetching import fetch, fresh, queue_posts
 from tests.support.rows import run_pipeline, song, stage

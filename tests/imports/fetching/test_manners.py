@@ -7,9 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from imports.fetching import pacing, retry_after
+from imports.fetching import pacing, retry_after, web
 from imports.fetching.client import Reply
-from imports.models import BatchEvent, Origin, Pace, Source, Task
+from imports.fetching.pauses import pauses_of
+from imports.models import BatchEvent, Origin, Source, Task
 from imports.review import batches
 from imports.stages.fetch import lane
 from imports.work import leases
@@ -122,10 +123,9 @@ def test_a_pause_holds_for_all_workers_and_costs_no_attempt(site, settings):
     [post] = site.add_posts(1)
     site.misbehave(post.url, busy(1, 503))
     [row], first = queue_posts([post]), make_worker()
-    while not Pace.objects.exclude(paused_until=None).exists():
+    while not pauses_of(row.batch):
         lane.work(first)
     leases.release(first, crashed=False)
-    Pace.objects.update(next_at=timezone.now(), holder=None)
     run_pipeline("fetch")
     assert span(site.asked(post.url)) >= 0.99
     assert (task_of(row).status, task_of(row).attempts, task_of(row).failures) == ("finished", 1, [])
@@ -135,6 +135,28 @@ def test_a_long_pause_frees_the_worker_for_other_sites(site):
     site.always(OTHER, busy(120))
     paused, other = fetch(site.add_posts(1, OTHER) + site.add_posts(1))
     assert (task_of(paused).status, other.page, len(site.asked(OTHER))) == ("pending", "read", 1)
+    [(host, until)] = pauses_of(paused.batch).items()
+    assert (host, round((until - timezone.now()).total_seconds() / 60)) == (OTHER, 2)
+
+
+def test_a_refusal_on_another_host_pauses_the_blog_and_its_link_is_asked_again(site, settings):
+    settings.GRANTHA_HOST_RATE = 300
+    site.always("sorry.example/index", busy(1))
+    first, *_ = posts = site.add_posts(5)
+    site.misbehave(first.url, redirect("http://sorry.example/index?continue=1", 302))
+    rows = fetch(posts)
+    [refusal] = site.asked("sorry.example/index")
+    assert not [request for request in site.asked(BLOG) if 0.2 < request.at - refusal.at < 0.95]
+    assert ({(row.page, task_of(row).attempts) for row in rows}, len(site.asked(first.url))) == ({("read", 1)}, 2)
+
+
+def test_one_link_to_a_host_that_always_refuses_fails_alone(site, monkeypatch):
+    for module in (retry_after, web):
+        monkeypatch.setattr(module, "SHORTEST_SECONDS", 0.02)
+    site.always("sorry.example/index", busy(0))
+    first, *_ = posts = site.add_posts(3)
+    site.always(first.url, redirect("http://sorry.example/index", 302))
+    assert [row.scrape_error for row in fetch(posts)] == [web.REFUSED_ELSEWHERE, "", ""]
 
 
 def test_a_pause_past_the_bound_fails_the_rows_and_is_still_kept(site):
@@ -187,8 +209,7 @@ def test_a_source_has_its_own_limit(site):
 @pytest.fixture
 def long_rounds(monkeypatch):
     """A lane whose rounds would last ten seconds from the start."""
-    monkeypatch.setattr(pacing, "round_seconds", lambda rates: 10)
-    monkeypatch.setattr(lane, "FIRST_ROUND_SECONDS", 10)
+    monkeypatch.setattr(lane, "SHORTEST_ROUND", 10)
     monkeypatch.setattr(lane, "WATCH_SECONDS", 0.05)
     return make_worker()
 
@@ -215,13 +236,13 @@ def test_a_new_batch_does_not_wait_for_the_round_to_end(site, settings, long_rou
     assert (task_of(row).status, site.asked("song-")) == ("running", [])
 
 
-def test_a_suspect_runs_alone(site):
+def test_a_task_that_must_run_alone_does(site):
     rows, worker = queue_posts(site.add_posts(5)), make_worker()
     Task.objects.filter(row__in=rows[1:3]).update(chunk_limit=1)
     together = []
     while lane.work(worker):
         together.append(list(Task.objects.filter(status="running").values_list("chunk_limit", flat=True)))
-    assert [held for held in together if any(held)] == [[True], [True]]
+    assert [held for held in together if any(held)] == [[1], [1]]
     assert {row.page for row in fresh(rows)} == {"read"}
 
 

@@ -1,56 +1,42 @@
+import threading
 import time
-from uuid import uuid4
 
 import pytest
 
 from imports.fetching import pacing
-from imports.fetching.client import Request
-from imports.fetching.dispatch import Dispatcher, Ticket
-from imports.models import Pace
+from imports.fetching.failures import Stopped
+from imports.fetching.pauses import StoredPacer, take_charge
+from imports.stages.fetch import lane
+from imports.work import leases
+from tests.support.fetching import fresh, queue_posts
+from tests.support.rows import make_worker, run_pipeline
 from tests.support.site import BLOG
 
 
-@pytest.fixture
-def workers(db, site):
-    dispatchers = [Dispatcher(), Dispatcher()]
-    yield [(dispatcher, pacing.Pacer(uuid4(), dispatcher)) for dispatcher in dispatchers]
-    for dispatcher in dispatchers:
-        dispatcher.close()
-
-
-def test_two_workers_share_one_limit_and_both_get_turns(workers, site, settings, monkeypatch):
-    settings.GRANTHA_HOST_RATE = 1200
-    monkeypatch.setattr(pacing, "round_seconds", lambda rates: 0.1)
-    monkeypatch.setattr(pacing, "SPARE_SECONDS", 0.2)
-    monkeypatch.setattr(pacing, "RECHECK_SECONDS", 0.02)
-    for name, (dispatcher, _) in zip("ab", workers, strict=True):
-        for number in range(12):
-            dispatcher.submit(Ticket(number, Request(f"http://{BLOG}/{name}{number}")))
+def test_one_worker_fetches_at_a_time_and_the_next_keeps_the_limit(db, site, settings, monkeypatch):
+    settings.GRANTHA_HOST_RATE = 600
+    monkeypatch.setattr(pacing, "HANDOVER_SECONDS", 1)
+    rows, first, second = queue_posts(site.add_posts(11)), make_worker(), make_worker()
     began = time.monotonic()
-    with workers[0][0].sending(), workers[1][0].sending():
-        while len(site.log) < 24 and time.monotonic() < began + 20:
-            for _, pacer in workers:
-                pacer.keep_up()
-            time.sleep(0.01)
-    assert len(site.log) == 24
-    assert all(request.at - began >= number / 20 for number, request in enumerate(site.log))
-    assert site.asked("/b")[0].at < site.asked("/a")[-1].at
+    while len(site.log) < 3:
+        assert (lane.work(first), lane.work(second)) == (True, False)
+    leases.release(first, crashed=True)
+    assert not take_charge(first)
+    run_pipeline("fetch")
+    assert {row.page for row in fresh(rows)} == {"read"}
+    assert all(request.at - began >= number / 10 for number, request in enumerate(site.log))
 
 
-def test_unused_time_is_given_back(workers, settings):
-    settings.GRANTHA_HOST_RATE, settings.GRANTHA_GLOBAL_RATE = 60, 120
-    for dispatcher, pacer in workers:
-        dispatcher.submit(Ticket(0, Request(f"http://{BLOG}/")))
-        pacer.reserve()
-        assert max(dispatcher.overall.next, dispatcher.lines[BLOG].permit.next) < time.monotonic() + 1
-        pacer.release()
-    assert set(Pace.objects.values_list("host", "holder")) == {("", None), (BLOG, None)}
+def test_a_long_interval_outlasts_the_worker(db):
+    pacer = StoredPacer()
+    pacer.rates = {BLOG: 1}
+    with pacer.sending():
+        pacer.wait(BLOG, threading.Event())
+    pacer.save()
+    assert 55 < StoredPacer().hosts[BLOG].next_at - time.monotonic() < 61
 
 
-def test_idle_hosts_are_forgotten(workers):
-    dispatcher, pacer = workers[0]
-    for number in range(150):
-        dispatcher.submit(ticket := Ticket(0, Request(f"http://site-{number}.example/")))
-        dispatcher.withdraw(ticket)
-    pacer.reserve()
-    assert not dispatcher.lines
+def test_a_worker_that_has_not_checked_its_lease_sends_nothing(site, monkeypatch):
+    monkeypatch.setattr(pacing, "ABANDONED_SECONDS", 0.1)
+    with pytest.raises(Stopped):
+        pacing.Pacer({}).wait(BLOG, threading.Event())

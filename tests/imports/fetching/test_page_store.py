@@ -7,10 +7,11 @@ from django.core.management import call_command
 from catalog.history.wording import history_of
 from catalog.models import Action, Krithi, Lyric
 from catalog.signals import catalog_changed
-from imports.fetching import commands, pages, services
+from imports.fetching import pages
 from imports.management.commands import import_posts
 from imports.models import ImportedKrithi, Proposal, RowLyric, StoredPage
 from imports.review.approving import approve_all
+from imports.stages.fetch import commands, services
 from imports.work import leases, queue
 from tests.support.fetching import fetch, fresh, pallavi_of
 from tests.support.rows import make_worker, run_pipeline, song, stage
@@ -80,7 +81,8 @@ def test_refreshing_many_pages_uses_the_feed(site):
     rows = imported(posts)
     posts[11].pallavi = NEW_WORDS
     run(services.refresh)
-    assert (pallavi_of(rows[11]), site.asked(".html")) == (NEW_WORDS, [])
+    assert pallavi_of(rows[11]) == NEW_WORDS
+    assert len(site.asked(".html")) <= 3 + 3 + 1  # the samples of both readings, and the post that changed
 
 
 @on_the_database

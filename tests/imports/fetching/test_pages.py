@@ -4,6 +4,7 @@ import pytest
 
 from imports.fetching import client, pages
 from imports.models import BatchEvent, ImportedKrithi, RowLyric, StoredPage, Task
+from imports.parsing import PDF
 from imports.stages.fetch import results
 from tests.support.fetching import fetch, fresh, pallavi_of, queue_posts, task_of
 from tests.support.rows import run_pipeline
@@ -34,8 +35,14 @@ def test_each_failure_costs_only_its_own_row(site):
         (redirect("?again"), "unreachable", 1, "The link redirects more than 5 times."),
         (redirect("http://[bad"), "unreachable", 1, "The link redirects to an address that is not valid."),
         (
-            Answer(headers={"Content-Type": "application/pdf"}),
+            Answer(headers={"Content-Type": "image/png"}),
             *("no_krithi", 1, "The link leads to a file that is not a web page."),
+        ),
+        (Answer(headers={"Content-Type": "application/pdf"}), "no_krithi", 1, PDF),
+        (Answer(body="%PDF-1.7"), "no_krithi", 1, PDF),
+        (
+            Answer(body=gzip.compress(b"<p>a page</p>" * 99)[:-12], headers={"Content-Encoding": "gzip"}),
+            *("unreachable", 3, "The site's answer was cut short or damaged."),
         ),
         (
             Answer(body=gzip.compress(b" " * 20_000_000, 1), headers={"Content-Encoding": "gzip"}),
@@ -48,7 +55,7 @@ def test_each_failure_costs_only_its_own_row(site):
     *rows, read = fetch([*posts, good])
     assert [(row.page, task_of(row).attempts, row.scrape_error) for row in rows] == [case[1:] for case in cases]
     assert {task_of(row).status for row in rows} == {"failed"}
-    assert list(StoredPage.objects.values_list("pk", flat=True)) == [read.pk]
+    assert set(StoredPage.objects.values_list("pk", flat=True)) == {rows[-3].pk, read.pk}
 
 
 def test_a_passing_fault_is_tried_again(site):
@@ -86,6 +93,12 @@ def test_a_page_is_decoded_as_a_browser_would(site, pallavi, encoding, label, st
         post.url, Answer(body=post.page.encode(encoding) + stray, headers={"Content-Type": f"text/html{label}"})
     )
     assert pallavi_of(fetch([post])[0]) == pallavi
+
+
+def test_a_plain_text_page_is_read(site):
+    [post] = site.add_posts(1, "songs.example")
+    site.always(post.url, Answer(body=post.body.replace("<br>", "\n"), headers={"Content-Type": "text/plain"}))
+    assert pallavi_of(fetch([post])[0]) == post.pallavi
 
 
 def test_a_home_page_never_stands_in_for_a_song(site):

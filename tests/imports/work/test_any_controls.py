@@ -12,11 +12,11 @@ from catalog.errors import Refusal
 from catalog.history.undoing import undo
 from catalog.models import Action, Job, Krithi
 from catalog.storage import bulk
-from imports.fetching import services
 from imports.models import Batch, ImportedKrithi, Task
 from imports.review import approving, batches, deciding
 from imports.review.deleting import delete_batch
 from imports.stages import intake, rechecking
+from imports.stages.fetch import services
 from imports.stages.pipeline import PIPELINE
 from imports.stages.soundness import faults
 from imports.work import leases, queue

@@ -14,10 +14,10 @@ from catalog.commands import Command
 from catalog.history import wording
 from catalog.models import Change
 from catalog.storage import bulk
-from imports.fetching.services import READING_VERB, Queued, Rows
 from imports.models import ImportedKrithi, Proposal, Stage, Task
 from imports.review import proposals
 from imports.review.backfill import add_filters, chosen_rows
+from imports.stages.fetch.services import READING_VERB, Queued, Rows
 from imports.stages.pipeline import workers
 from imports.work.waiting import wait_for
 

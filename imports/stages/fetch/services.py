@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.models import Batch, ImportedKrithi, PostImport, Source, Stage, StoredPage, Task
+from imports.models import Batch, ImportedKrithi, Stage, StoredPage, Task
+from imports.stages.fetch.survey import HAS_SEEN_ITS_PAGE
 from imports.work import counters, queue
 
 READING_VERB = "read again"
@@ -24,12 +25,12 @@ class Queued:
 
 def refresh(*, rows: Rows, user: Any) -> Queued:
     """Asks the sites whether these rows' pages have changed."""
-    return _send(fetchable(rows), user, "refresh", from_store=False)
+    return _send(with_sharers(rows), user, "refresh", from_store=False)
 
 
 def reparse(*, rows: Rows, user: Any) -> Queued:
     """Reads these rows' stored pages again, with no request."""
-    return _send(with_stored_page(rows), user, "read again", from_store=True)
+    return _send(with_stored_page(with_sharers(rows)), user, "read again", from_store=True)
 
 
 def fetch_missing(*, rows: Rows, user: Any) -> Queued:
@@ -37,23 +38,27 @@ def fetch_missing(*, rows: Rows, user: Any) -> Queued:
     return _send(without_lyric(rows), user, "fetch", from_store=False)
 
 
-def import_posts(*, source: Source, user: Any) -> PostImport:
-    """Lists a blog's posts from its feed, and makes a batch of the new ones. Asking twice starts it once."""
-    with write_transaction():
-        running = PostImport.objects.filter(source=source, status=PostImport.Status.RUNNING).first()
-        return running or PostImport.objects.create(source=source, user=user)
-
-
 def fetchable(rows: Rows) -> Rows:
-    return rows.exclude(status=ImportedKrithi.Status.REJECTED)
+    return rows.exclude(status=ImportedKrithi.Status.REJECTED).exclude(page_key=None)
+
+
+def with_sharers(rows: Rows) -> Rows:
+    """What a page says now is news to every listing that has read it."""
+    sharing = Q(page_key__in=fetchable(rows).values("page_key"), page__in=HAS_SEEN_ITS_PAGE)
+    return fetchable(ImportedKrithi.objects.filter(Q(pk__in=rows.values("pk")) | sharing))
 
 
 def with_stored_page(rows: Rows) -> Rows:
-    return fetchable(rows).filter(Exists(StoredPage.objects.filter(pk=OuterRef("pk"))))
+    return fetchable(rows).filter(Exists(StoredPage.objects.filter(pk=OuterRef("page_key"))))
 
 
 def without_lyric(rows: Rows) -> Rows:
     return fetchable(rows).exclude(page=ImportedKrithi.Page.READ)
+
+
+def open_tasks_of_page() -> Exists:
+    """For a query of stored pages."""
+    return Exists(Task.objects.filter(row__page_key=OuterRef("pk"), stage=Stage.SCRAPE, status__in=Task.OPEN))
 
 
 def _send(rows: Rows, user: Any, what: str, *, from_store: bool) -> Queued:
@@ -72,7 +77,6 @@ def _send(rows: Rows, user: Any, what: str, *, from_store: bool) -> Queued:
 
 
 def _mark_pages(ids: list[UUID], *, unread: bool) -> None:
-    pages = StoredPage.objects.filter(pk__in=ids, unread=not unread)
-    if unread:  # a refresh that is on its way reads the page too, and must still make its request
-        pages = pages.exclude(Exists(Task.objects.filter(row=OuterRef("pk"), stage=Stage.SCRAPE, status__in=Task.OPEN)))
-    pages.update(unread=unread)
+    """A page that is on its way for another listing stays as it is, so a refresh still makes its request."""
+    pages = StoredPage.objects.filter(pk__in=ImportedKrithi.objects.filter(pk__in=ids).values("page_key"))
+    (pages.filter(~open_tasks_of_page()) if unread else pages).filter(unread=not unread).update(unread=unread)

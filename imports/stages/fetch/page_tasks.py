@@ -1,0 +1,113 @@
+"""The tasks that the lane holds: each waits for its page, or has a result that waits to be saved."""
+
+from functools import partial
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from imports.fetching.failures import Failure, LayoutChanged
+from imports.fetching.pages import fetch_page, read_post
+from imports.models import Batch, ImportedKrithi, Stage, StoredPage, Task
+from imports.parsing import Post
+from imports.stages.fetch.pools import SitePool
+from imports.stages.fetch.results import Result, save_results
+from imports.stages.fetch.survey import request_tasks, stored_tasks
+from imports.stages.fetch.visits import LAYOUT_CHANGED
+from imports.work import counters, crashes, queue
+
+STORED_AT_ONCE = 100
+SHARERS_AT_ONCE = 2000
+
+
+class PageTasks:
+    def __init__(self, worker: UUID) -> None:
+        self._worker = worker
+        self.waiting: dict[UUID, list[Task]] = {}  # by page
+        self.finished: dict[Task, Result | None] = {}  # None hands the task back
+        self._failed: dict[UUID, Result] = {}  # by page
+
+    def read_stored(self) -> None:
+        tasks = self._claim(stored_tasks(), STORED_AT_ONCE)
+        rows = ImportedKrithi.objects.filter(pk__in=[task.row_id for task in tasks], page_key__isnull=False)
+        keys = dict(rows.exclude(status=ImportedKrithi.Status.REJECTED).values_list("pk", "page_key"))
+        pages = StoredPage.objects.in_bulk(set(keys.values()))
+        results = {key: Result(read_post(page), page, is_new=False) for key, page in pages.items()}
+        # Only the post's own page can show that it holds no krithi.
+        doubtful = [key for key, it in results.items() if pages[key].from_feed and not isinstance(it.found, Post)]
+        if doubtful:
+            StoredPage.objects.filter(pk__in=doubtful).delete()
+        for task in tasks:
+            key = keys.get(task.row_id)
+            self.finished[task] = Result(None) if key is None else None if key in doubtful else results.get(key)
+
+    def fetch(self, pool: SitePool, most: int) -> None:
+        """Claims tasks of the pool's site, and starts one call for each page."""
+        tasks = self._claim(request_tasks().filter(source=pool.source), most)
+        rows = ImportedKrithi.objects.only("url", "page_key").in_bulk([task.row_id for task in tasks])
+        stored = StoredPage.objects.in_bulk([row.page_key for row in rows.values()])
+        for task in tasks:
+            key, url = rows[task.row_id].page_key, rows[task.row_id].url
+            if not key:
+                self.finished[task] = None
+            elif task.batch_id in pool.unreadable_batches:
+                self.finished[task] = Result(LayoutChanged(LAYOUT_CHANGED))
+            else:
+                self.waiting.setdefault(key, []).append(task)
+                if key not in pool.calls:
+                    call = partial(fetch_page, pool.web, key, url, stored.get(key))
+                    pool.start(key, call, partial(self._take_answer, pool, key))
+        pool.batches |= {task.batch_id for task in tasks}
+
+    def hand_back(self, pool: SitePool) -> None:
+        for name in pool.calls:
+            if isinstance(name, UUID):
+                self.finished |= dict.fromkeys(self.waiting.pop(name))
+
+    def save(self, pools: dict[UUID, SitePool]) -> None:
+        self._add_sharers()
+        finished, self.finished = self.finished, {}
+        if not finished:
+            return
+        with crashes.guard(list(finished)):
+            for batch, source in save_results(finished):
+                if pool := pools.get(source):
+                    self._give_up(pool, batch)
+
+    def _take_answer(self, pool: SitePool, key: UUID, answer: StoredPage | Failure) -> None:
+        tasks = self.waiting.pop(key)
+        if isinstance(answer, StoredPage):
+            result = Result(read_post(answer), answer)
+        else:
+            result = Result(answer)
+            for task in tasks if answer.whole_site else []:
+                _report(pool, task.batch_id, str(answer))
+        if isinstance(result.found, Failure):
+            self._failed[key] = result
+        self.finished |= dict.fromkeys(tasks, result)
+
+    def _add_sharers(self) -> None:
+        """A failure may leave no stored page, so the page's other listings learn of it now rather than ask again."""
+        failed, self._failed = self._failed, {}
+        others = request_tasks().filter(row__page_key__in=failed).values_list("pk", "row__page_key")
+        if keys := dict(others[:SHARERS_AT_ONCE]):
+            for task in queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=len(keys), pk__in=list(keys)):
+                self.finished[task] = failed[keys[task.pk]]
+
+    def _give_up(self, pool: SitePool, batch: int) -> None:
+        pool.unreadable_batches.add(batch)
+        _report(pool, batch, LAYOUT_CHANGED)
+        for key in [name for name in pool.calls if isinstance(name, UUID)]:
+            if all(task.batch_id == batch for task in self.waiting[key]) and pool.calls[key][0].cancel():
+                del pool.calls[key]
+                self.finished |= dict.fromkeys(self.waiting.pop(key), Result(LayoutChanged(LAYOUT_CHANGED)))
+
+    def _claim(self, tasks: QuerySet[Task], most: int) -> list[Task]:
+        ids = list(tasks.values_list("pk", flat=True)[:most])
+        return queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=most, pk__in=ids) if ids else []
+
+
+def _report(pool: SitePool, batch: int, problem: str) -> None:
+    if (batch, problem) not in pool.reported:
+        pool.reported.add((batch, problem))
+        for found in Batch.objects.filter(pk=batch):
+            counters.log_event(found, f"{pool.source.host}: {problem}", is_problem=True)
