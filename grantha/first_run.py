@@ -15,11 +15,13 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from catalog.errors import Refusal
+from catalog.matching import profiles
 from catalog.models import CatalogState, SearchEntry
 from catalog.signals import vocabulary_changed
 from catalog.storage.transactions import write_transaction
 from catalog.vocabulary.loader import load_vocabulary, vocabulary_digest
 from grantha.roles import create_roles
+from imports import duplicates
 from imports.review.reindexing import reindex_outdated
 from imports.sources import register_known_sources
 
@@ -46,7 +48,7 @@ def seed() -> None:
 
     CatalogState.objects.get_or_create(pk=CatalogState.ONLY)
     reindex_outdated()
-    with write_transaction():
+    with write_transaction(), duplicates.rebuilding_outdated():
         load_vocabulary()
         register_known_sources()
         register_schedule()
@@ -66,13 +68,14 @@ def create_first_admin(username: str) -> str | None:
 
 
 def _release() -> str:
-    """Changes whenever the migrations, the shipped vocabulary or the search keys do, and loads none of them."""
+    """Changes whenever the migrations, the shipped vocabulary or the stored keys do, and loads none of them."""
     migrations = [
         f"{config.label}/{file.name}"
         for config in apps.get_app_configs()
         for file in Path(config.path).glob("migrations/0*.py")
     ]
-    return hashlib.sha256(repr((sorted(migrations), vocabulary_digest(), SearchEntry.VERSION)).encode()).hexdigest()
+    parts = sorted(migrations), vocabulary_digest(), SearchEntry.VERSION, profiles.VERSION
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _seeded_for() -> str | None:

@@ -1,15 +1,17 @@
 """Which songs are worth comparing: those whose keys meet.
 
-Most keys meet themselves. A song without a known raga or composer has to look more widely, so every song offers
-two broad keys, and only such a song holds the keys that seek them. Complete songs never meet in those large blocks.
+Most keys meet themselves. Some blocks would be large, so every song offers their keys, and only a song that lacks its
+raga, composer or title holds the keys that seek them. Complete songs never meet in those blocks.
 """
 
 from collections.abc import Iterator
 from hashlib import blake2b
 from zlib import crc32
 
-from catalog.matching.evidence import TELLING_OPENING, TELLING_OPENING_IN_OTHER_RAGA
-from catalog.matching.profiles import RAGAMALIKA, Profile
+from catalog.matching.comparing import TELLING_OPENING, TELLING_OPENING_IN_OTHER_RAGA
+from catalog.matching.forms import RAGAMALIKA
+from catalog.matching.lyrics import phrases
+from catalog.matching.profiles import Profile
 from catalog.matching.titles import consonants, stem
 
 MOST_RAGAS = 3
@@ -20,14 +22,28 @@ def blocking_keys(song: Profile) -> set[int]:
     """Keys fit a signed 64-bit column. Those of one composer and raga are close, and so share pages of an index."""
     composer = song.composer or song.composer_spelling
     ragas = _ragas(song)
-    keys = set()
+    keys = {_key("page", page) for page in song.pages}
+    if song.lyric:
+        keys.update(_key(phrase, "lyric") for phrase in phrases(song.lyric))
     for opening in map(stem, song.openings + song.subtitles):
         broad = opening[:TELLING_OPENING]
-        keys.add(_key(composer + broad, opening[:TELLING_OPENING_IN_OTHER_RAGA]))
-        keys.update(_broad_keys(composer + broad, seeking=not song.families))
+        if composer:
+            keys.add(_key(composer + broad, opening[:TELLING_OPENING_IN_OTHER_RAGA]))
+            keys.update(_broad_keys(composer + broad, seeking=not song.families))
         for raga in ragas:
-            keys.update(_broad_keys(raga + broad, seeking=not song.composer))
-            keys.update(_key(composer + raga, part) for part in _parts(opening, song.numbering))
+            keys.add(_key(raga + broad, ""))
+            keys.update(_broad_keys(raga + consonants(opening)[:3], seeking=not song.composer))
+            keys.update(_key(composer + raga, part) for part in _parts(opening, song.numbering) if composer)
+    for raga in ragas:
+        for later in song.second_words:
+            if len(later) >= TELLING_OPENING:
+                keys.add(
+                    _key(composer + raga, f"^{later[:4]}") if composer else _key(raga + later[:TELLING_OPENING], "")
+                )
+        if song.form:
+            keys.update(_broad_keys(raga + song.form, seeking=not (song.titles or composer)))
+            if composer:
+                keys.update(_broad_keys(composer + raga + song.form, seeking=not song.titles))
     return keys
 
 

@@ -59,7 +59,7 @@ _BREAK = re.compile(r"([()\[\]|:+]|(?<=\w\w) ?/| [-–—]+ ?|[-–—]+ |[–�
 _LAST_HYPHEN = re.compile(r"-(?=[\w ]+$)")
 _BOILERPLATE = re.compile(
     r"\b(?:(?:with|and|in|song|full|carnatic|english|tamil|telugu|kannada|malayalam|sanskrit|hindi)\W+){0,6}"
-    r"(?:lyrics?|meanings?|notations?|translation|mp3|pdf|youtube)\b.*",
+    r"(?:lyrics?|meanings?|notations?|translation|mp3|pdf|youtube|click|listen)\b.*",
     re.IGNORECASE,
 )
 # A part such as "Raga Todi" after the title, or "Dikshitar Kriti" before it.
@@ -114,7 +114,7 @@ def read_title(title: str) -> Title:
     if (hyphen := _LAST_HYPHEN.search(text)) and _FORM_APART.fullmatch(text, hyphen.end()):
         text = f"{text[: hyphen.start()]} - {text[hyphen.end() :]}"
     pieces = _BREAK.split(text)
-    form, improvised, worded = "", False, False
+    form, improvised, worded, ended = "", False, False, False
     for place in range(0, len(pieces), 2):
         part, opens = pieces[place].strip(" .,-?*"), not place and len(pieces) > 1
         if _NO_COMPOSITION.search(part) or _NO_COMPOSITION_APART.fullmatch(part):
@@ -123,7 +123,7 @@ def read_title(title: str) -> Title:
             pieces[place] = "" if worded or " " not in part else _NO_COMPOSITION.sub(" ", pieces[place])
         elif named := _form_apart(part, first=not place):
             form, pieces[place] = form or named, ""
-        elif (worded and _CREDIT.fullmatch(part)) or (opens and "-" in pieces[1] and _HEADING.fullmatch(part)):
+        elif ended or (worded and _CREDIT.fullmatch(part)) or (opens and "-" in pieces[1] and _HEADING.fullmatch(part)):
             pieces[place] = ""
         else:
             kept = pieces[place]
@@ -131,6 +131,7 @@ def read_title(title: str) -> Title:
                 form, kept = form or list(_FORMS)[(found.lastindex or 1) - 1], _FORM.sub(" ", kept)
             pieces[place] = _BOILERPLATE.sub("", kept)
             worded = worded or any(map(str.isalpha, pieces[place]))
+            ended = worded and pieces[place] != kept
             # "Slokam + Kapali" is a song with a verse before it.
             improvised = improvised and not (worded and "+" in pieces[place - 1])
     words = "".join(pieces).strip(" .,-–—:|+/")

@@ -1,22 +1,29 @@
 """The little that is needed to tell whether two songs are one, reduced to keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from catalog.matching.cells import is_blank
-from catalog.matching.titles import aside_keys, numbering, opening_key, stem, title_keys
+from catalog.matching.forms import RAGAMALIKA, form_of
+from catalog.matching.lyrics import lyric_key
+from catalog.matching.titles import opening_key, read_keys, stem
 
+VERSION = 2
+"""Raise it when a change to the rules or to the sound keys outdates stored profiles, keys or candidates."""
 MOST_TITLES = 8
-RAGAMALIKA = "ragamalika"
 _SHORTEST_SUBTITLE = 10
 
 
 class Profile(NamedTuple):
     titles: tuple[str, ...]
+    """None if the song is known only by its form."""
+    second_words: tuple[str, ...]
     asides: tuple[str, ...]
     numbering: str
+    form: str
     pallavi: str
+    lyric: str
     composer: str
     """The vocabulary's entry, or nothing while the name is unresolved."""
     composer_spelling: str
@@ -26,13 +33,19 @@ class Profile(NamedTuple):
     """The same ragas, under an id that each shares with its counterpart."""
     ragamalika: bool
     raga_spelling: str
+    pages: tuple[str, ...]
+    """The pages that are the song's own, and not shared with other songs."""
     sites: tuple[str, ...]
+    """The hosts of those pages, and the lists that give it no such page."""
     strict_sites: tuple[str, ...]
     """Those of its sites that give each song exactly one page."""
 
     @classmethod
     def from_json(cls, values: Sequence[Any]) -> "Profile":
-        return cls._make([tuple(value) if type(value) is list else value for value in values])
+        return cls._make([tuple(value) if type(value) is list else value for value in values[1:]])
+
+    def as_json(self) -> tuple[Any, ...]:
+        return (VERSION, *self)
 
     @property
     def openings(self) -> tuple[str, ...]:
@@ -44,40 +57,58 @@ class Profile(NamedTuple):
         """The asides that are long enough to be another title."""
         return tuple(aside for aside in self.asides if len(aside) >= _SHORTEST_SUBTITLE)
 
+    @property
+    def unattributed(self) -> bool:
+        """Whether no composer is named at all, not even an unknown one."""
+        return not (self.composer or self.composer_spelling)
+
 
 def profile(
     *,
     titles: Sequence[str],
-    pallavi: str = "",
+    form: str = "",
+    lyrics: Mapping[str, Sequence[Mapping[str, Any]]] | None = None,
     composer: str = "",
     composer_text: str = "",
     ragas: Sequence[tuple[str, str]] = (),
     raga_text: str = "",
     ragamalika: bool = False,
+    pages: Iterable[str] = (),
     sites: Iterable[str] = (),
     strict_sites: Iterable[str] = (),
 ) -> Profile:
-    """`ragas` are pairs of an entry and its family. The texts are the source's own spellings."""
-    titles = titles[:MOST_TITLES]
-    keys = tuple(dict.fromkeys(key for title in titles for key in title_keys(title)))
+    """`ragas` are pairs of an entry and its family. The texts are the source's own. The first script is read."""
+    read = [read_keys(title, raga_text) for title in titles[:MOST_TITLES]]
+    keys = _distinct(key for title in read for key in title.keys)
     # Words in brackets with which one of the titles begins are the song's own, not a note.
-    asides = [aside for title in titles for aside in aside_keys(title) if not any(k.startswith(aside) for k in keys)]
+    asides = _distinct(aside for title in read for aside in title.asides if not any(k.startswith(aside) for k in keys))
+    forms = [form and form_of(form), *(title.form for title in read)]
+    sections = next(iter(lyrics.values())) if lyrics else ()
+    pallavi = next((section["text"] for section in sections if section["type"] == "pallavi"), "")
     return Profile(
         titles=keys,
-        asides=tuple(dict.fromkeys(asides))[:MOST_TITLES],
-        numbering=next(filter(None, map(numbering, titles)), ""),
+        second_words=_distinct(title.second_word for title in read),
+        asides=asides[:MOST_TITLES],
+        numbering=next((title.numbering for title in read if title.numbering), ""),
+        form=next((form for form in forms if form and form != RAGAMALIKA), ""),
         pallavi=opening_key(pallavi) if pallavi else "",
+        lyric=lyric_key([section["text"] for section in sections]) if sections else "",
         composer=composer,
         composer_spelling=_name_key(composer_text),
-        ragas=tuple(dict.fromkeys(raga for raga, _ in ragas)),
-        families=tuple(dict.fromkeys(family for _, family in ragas)),
-        ragamalika=ragamalika,
+        ragas=_distinct(raga for raga, _ in ragas),
+        families=_distinct(family for _, family in ragas),
+        ragamalika=ragamalika or form == RAGAMALIKA,
         raga_spelling=_name_key(raga_text),
+        pages=tuple(sorted(set(pages))),
         sites=tuple(sorted(set(sites))),
         strict_sites=tuple(sorted(set(strict_sites))),
     )
 
 
+def _distinct(keys: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, keys)))
+
+
 @lru_cache(maxsize=8192)
 def _name_key(text: str) -> str:
-    return "" if is_blank(text) else stem(opening_key(text))
+    return "" if is_blank(text) else stem(opening_key(text)) or "".join(text.casefold().split())[:20]

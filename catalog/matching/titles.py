@@ -3,16 +3,19 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein, Prefix
 
+from catalog.matching.forms import LONGEST_TITLE, own_words, read_title
 from catalog.matching.sounds import loose_key, romanise
+from catalog.matching.stock_words import telling_letters
 
 # Songs that agree for this many letters of a key are not told apart by later ones.
 LONGEST_KEY = 48
-_LONGEST_TEXT = 300
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\w\w) ?/.*")
+_DASH = re.compile(r" [-–—]+ ?|[-–—]+ |[–—|:]")
 _ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5"}
 _NUMBERING = re.compile(r"\d+|\b(?i:version)\b|(?<=[ (-])(?:I{1,3}|I?V)(?=\)?$)")
 _LAST_NASAL = re.compile(r"[mn]\W*$", re.IGNORECASE)
@@ -21,13 +24,10 @@ _VOWELS = "aeiouy"  # The y that joins two words is written or not at will.
 _CONSONANTS = str.maketrans("m", "n", _VOWELS)
 _NASAL = "~"
 _HONORIFIC = "sri"
-_INVOCATIONS = "SrI rAma jaya pAhi pAhimAm mahA dEva dEvi Siva hari hara amba kRshNa guru guha"
-_INVOCATION = re.compile("(?:{})*".format("|".join(sorted(map(loose_key, _INVOCATIONS.split()), reverse=True))))
-_FORMS = "tillAnA varNam jAvaLi padam gItam svarajati jatisvaram SlOkam viruttam mangaLam rAgamAlikA tiruppugazh"
-_FORM_KEYS = frozenset(map(loose_key, _FORMS.split()))
 # With fewer letters than this, a respelled opening is as likely to be other words that happen to begin alike.
 _SAFE_TO_RESPELL = 9
 _FAINT_OPENING = 7
+_LONGEST_WORD_BEFORE = 14
 
 
 class Likeness(IntEnum):
@@ -53,15 +53,10 @@ class TitleMatch(NamedTuple):
     def telling_letters(self) -> int:
         return telling_letters(self.opening)
 
-    @property
-    def names_a_form(self) -> bool:
-        """Whether all that the titles share is a word such as "Tillana"."""
-        return self.opening in _FORM_KEYS
-
 
 def opening_key(text: str) -> str:
     """The sounds with which a title or a lyric begins. A last nasal, which changes with the next word, is a mark."""
-    words = _NUMBERING.sub(" ", romanise(text[:_LONGEST_TEXT]))
+    words = _NUMBERING.sub(" ", romanise(text[:LONGEST_TITLE]))
     key = _GLIDE.sub("", loose_key(words))
     return (key + _NASAL if key and _LAST_NASAL.search(words) else key)[:LONGEST_KEY]
 
@@ -71,35 +66,53 @@ def stem(key: str) -> str:
     return key.removesuffix(_NASAL)
 
 
-def title_keys(title: str) -> tuple[str, ...]:
-    """Asides are left out, and also read where they come before other words."""
-    title = title[:_LONGEST_TEXT].strip()
-    readings = [_ASIDE.sub(" ", title)]
-    if readings[0] != title:
-        readings.append(_ASIDE.sub(lambda words: "" if words.end() == len(title) else words[0], title))
+class TitleKeys(NamedTuple):
+    keys: tuple[str, ...]
+    """None for a title that is only a form."""
+    second_word: str = ""
+    """The first key from its second word on."""
+    asides: tuple[str, ...] = ()
+    """What stands in brackets, or beside a slash or a dash: a note, or other words that the song is known by."""
+    numbering: str = ""
+    """What marks it as one of several that begin alike: its numbers, else the word "version", else nothing."""
+    form: str = ""
+
+
+def read_keys(title: str, raga: str = "") -> TitleKeys:
+    read = read_title(title)
+    words, number = own_words(read, raga), _numbering(read.words)
+    if not words and (read.form or read.improvised):
+        return TitleKeys((), numbering=number, form=read.form)
+    readings, asides = [_ASIDE.sub(" ", words)], _ASIDE.findall(words)
+    if asides:
+        # An aside is left out, and also read where it comes before other words.
+        readings.append(_ASIDE.sub(lambda aside: "" if aside.end() == len(words) else aside[0], words))
+    if len(parts := _DASH.split(readings[0])) > 1:
+        asides += parts
     keys = tuple(dict.fromkeys(filter(None, map(opening_key, readings))))
     # A title that cannot be read still meets its exact copy.
-    return keys or (opening_key(title) or "".join(title.casefold().split())[:LONGEST_KEY] + ".",)
+    keys = keys or (opening_key(words) or "".join(title.casefold().split())[:LONGEST_KEY] + ".",)
+    first, _, rest = readings[0].strip().partition(" ")
+    second_word = keys[0][_key_length(first) :] if rest else ""
+    return TitleKeys(keys, second_word, tuple(filter(None, map(opening_key, asides))), number, read.form)
 
 
-def aside_keys(title: str) -> tuple[str, ...]:
-    """What stands in brackets or after a slash: a note such as "varnam", or other words that the song is known by."""
-    return tuple(filter(None, map(opening_key, _ASIDE.findall(title[:_LONGEST_TEXT]))))
+def title_keys(title: str) -> tuple[str, ...]:
+    return read_keys(title).keys
 
 
-def numbering(title: str) -> str:
-    """What marks a title as one of several that begin alike: its numbers, else the word "version", else nothing."""
-    marks = [_ROMAN.get(mark, mark) for mark in _NUMBERING.findall(romanise(title[:_LONGEST_TEXT]).strip())]
+@lru_cache(maxsize=8192)
+def _key_length(word: str) -> int:
+    return len(opening_key(word))
+
+
+def _numbering(words: str) -> str:
+    marks = [_ROMAN.get(mark, mark) for mark in _NUMBERING.findall(words)]
     return " ".join(mark.lstrip("0") or "0" for mark in marks if mark.isdigit()) or ("version" if marks else "")
 
 
 def consonants(key: str) -> str:
     return key.translate(_CONSONANTS)
-
-
-def telling_letters(key: str) -> int:
-    """How many letters follow the invocations with which many songs begin, such as "SrI rAma rAma"."""
-    return len(_INVOCATION.sub("", key, count=1))
 
 
 def best_match(keys: Sequence[str], others: Sequence[str]) -> TitleMatch:
@@ -112,23 +125,45 @@ def best_match(keys: Sequence[str], others: Sequence[str]) -> TitleMatch:
     )
 
 
+def go_on_differently(keys: Sequence[str], others: Sequence[str], match: TitleMatch) -> bool:
+    """Whether each song has a title with a word more than those that matched, and those words differ."""
+    if len(keys) == len(others) == 1:
+        return False
+    longer, other_longer = (
+        [key for key in side if len(stem(key)) >= match.letters + 4 and key.startswith(match.opening[:-1])]
+        for side in (keys, others)
+    )
+    return bool(longer and other_longer) and best_match(longer, other_longer).likeness < Likeness.SIMILAR
+
+
+def match_further_on(keys: Sequence[str], others: Sequence[str]) -> TitleMatch:
+    """The closest match between a title of one song and a title of the other less a word or two at its start."""
+    matches = [
+        match_keys(key, whole[start:])
+        for firsts, seconds in ((keys, others), (others, keys))
+        for key in firsts
+        for whole in seconds
+        if (start := whole.find(key[:5], 2, _LONGEST_WORD_BEFORE + 5)) > 0
+    ]
+    return max(matches, default=TitleMatch(Likeness.UNLIKE))
+
+
 def match_keys(key: str, other: str) -> TitleMatch:
     """Compares the shorter key with the beginning of the longer one."""
     short, long = in_order(stem(key), stem(other))
     if short == long:
         return TitleMatch(Likeness.SAME, short)
     if long.startswith(short):
-        # "-am", "-a" and "-Aya" are cases of one name, and Dikshitar wrote a song in each.
-        after = long[len(short)]
-        other_case = short + _NASAL in (key, other) and (
-            after in _VOWELS or (after not in "mn" and len(short) < _SAFE_TO_RESPELL)
-        )
+        other_case = _in_other_case(short, long, nasal=short + _NASAL in (key, other))
         return TitleMatch(Likeness.SIMILAR if other_case else Likeness.SAME_OPENING, short)
     if likeness := _near_likeness(short, long):
+        # Where the longer title goes on, the other vowel may begin another ending: "-ambAM" and "-ambikayA".
+        if likeness is Likeness.OTHER_LAST_VOWEL and long.startswith(("ika", "ike", "ena"), len(short) - 1):
+            likeness = Likeness.SIMILAR
         return TitleMatch(likeness, short)
     # "Sri" is part of a title, and tells some songs apart, but listers also add and drop it.
     bare, bare_long = in_order(short.removeprefix(_HONORIFIC), long.removeprefix(_HONORIFIC))
-    if len(bare) >= 6 and bare_long.startswith(bare):
+    if len(bare) >= 6 and bare_long.startswith(bare[:-1] if len(bare) > 6 else bare):
         return TitleMatch(Likeness.SIMILAR, bare)
     return TitleMatch(Likeness.FAINT if _faintly_alike(short, long) else Likeness.UNLIKE, short)
 
@@ -143,6 +178,14 @@ def opening_edits(short: str, long: str) -> int:
     return min(Levenshtein.distance(short, cut) for cut in _cuts(short, long))
 
 
+def _in_other_case(short: str, long: str, *, nasal: bool) -> bool:
+    """Whether both titles name one deity, as "-am", "-a" and "-Aya" do. Dikshitar wrote a song in each case."""
+    after = long[len(short)]
+    if nasal:
+        return after in _VOWELS or (after not in "mn" and len(short) < _SAFE_TO_RESPELL)
+    return long.startswith(("aya", "asya"), len(short) - 1)
+
+
 def _cuts(short: str, long: str) -> list[str]:
     return [long[:end] for end in range(max(len(short) - 3, 0), len(short) + 4)]
 
@@ -151,8 +194,10 @@ def _near_likeness(short: str, long: str) -> Likeness:
     letters = len(short)
     # Most titles are unlike, and one distance shows it: cutting in the wrong place at most doubles the edits.
     if Levenshtein.distance(short, long[:letters]) > 2 * (letters // 5):
-        return Likeness.UNLIKE
+        return Likeness.SIMILAR if _mistyped(short, long) else Likeness.UNLIKE
     best = max(_likeness_of_cut(short, cut) for cut in _cuts(short, long))
+    if not best and _mistyped(short, long):
+        return Likeness.SIMILAR
     return min(best, Likeness.SIMILAR) if letters < _SAFE_TO_RESPELL and len(long) > letters + 2 else best
 
 
@@ -167,6 +212,14 @@ def _likeness_of_cut(short: str, cut: str) -> Likeness:
     if same_ending and ((edits <= letters // 11 and _keeps_consonants(short, cut)) or _lacks_a_syllable(short, cut)):
         return Likeness.RESPELLED
     return Likeness.SIMILAR
+
+
+def _mistyped(short: str, long: str) -> bool:
+    """Whether a slip of the fingers is all that parts two whole titles too short for `_likeness_of_cut`."""
+    if len(short) < 7 or Levenshtein.distance(short, long, score_cutoff=2) > 2:
+        return False
+    # A stray "a" makes a sound of the "h" that the key would drop.
+    return consonants(short).replace("h", "") == consonants(long).replace("h", "")
 
 
 def _keeps_consonants(key: str, other: str) -> bool:
@@ -188,4 +241,4 @@ def _lacks_a_syllable(key: str, other: str) -> bool:
     """Whether two letters in the middle of a long title are all that one of the keys lacks."""
     short, long = in_order(key, other)
     gap = Prefix.similarity(short, long)
-    return telling_letters(short) >= 10 and gap >= 3 and short == long[:gap] + long[gap + 2 :]
+    return telling_letters(short) >= 10 and 3 <= gap <= len(short) - 3 and short == long[:gap] + long[gap + 2 :]

@@ -2,5 +2,6 @@
 
 from imports.duplicates.detection import catalog_pairs, plan, rebuild, scan
 from imports.duplicates.lookup import Match, UnsavedSong, find_candidates
+from imports.duplicates.upgrading import rebuilding_outdated
 
-__all__ = ["Match", "UnsavedSong", "catalog_pairs", "find_candidates", "plan", "rebuild", "scan"]
+__all__ = ["Match", "UnsavedSong", "catalog_pairs", "find_candidates", "plan", "rebuild", "rebuilding_outdated", "scan"]

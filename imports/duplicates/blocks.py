@@ -1,7 +1,7 @@
-"""Works out who meets whom when some songs' keys change.
+"""Works out which pairs to compare when some songs' keys change.
 
-A block is the songs that hold one key. Each of its members meets the songs of the partner block, unless it is crowded:
-then only its two leaders do, those with the least and the greatest number. So pairs grow no faster than songs, and
+A block is the songs that hold one key. Each member is compared with the songs of the partner block. In a crowded
+block only two are, those with the least and the greatest number. So pairs grow no faster than songs, and
 depend on which songs there are, never on the order in which they came.
 """
 
@@ -22,36 +22,36 @@ Pair = tuple[int, int]
 class Block(NamedTuple):
     crowded: bool
     active: frozenset[int]
-    """All its members, or only the leaders of a crowd."""
+    """All its members, or only the first and last of a crowded block."""
 
 
-class Meetings(NamedTuple):
+class Comparisons(NamedTuple):
     songs: set[int]
     """The songs whose every pair is listed."""
     pairs: dict[Pair, bool]
-    """Lesser number first; true if the two met only in a crowd."""
+    """Lesser number first; true if the two share only crowded blocks."""
 
 
-def meetings(*, before: Keys, after: Keys) -> Meetings:
+def pairs_to_compare(*, before: Keys, after: Keys) -> Comparisons:
     """Both arguments list the same changing songs; one that is new or gone has no keys on that side."""
     blocks = _Blocks(before, after)
-    touched = blocks.with_company(set().union(*before.values(), *after.values()))
-    displaced = {song for key in touched for song in blocks.displaced(key)}.difference(after)
-    keys_of = {**stored_keys(displaced), **after}
-    if displaced:
-        touched |= blocks.with_company(set().union(*(keys_of[song] for song in displaced)))
+    shared = blocks.shared_keys(set().union(*before.values(), *after.values()))
+    affected = {song for key in shared for song in blocks.changing_role(key)}.difference(after)
+    keys_of = {**stored_keys(affected), **after}
+    if affected:
+        shared |= blocks.shared_keys(set().union(*(keys_of[song] for song in affected)))
 
-    held = [(song, key, partner(key)) for song, keys in keys_of.items() for key in keys & touched]
+    held = [(song, key, partner(key)) for song, keys in keys_of.items() for key in keys & shared]
     now = {key: blocks.after(key) for key in {key for _, own, other in held for key in (own, other)}}
     blocks.read_members(other for song, own, other in held if song in now[own].active)
     pairs: dict[Pair, bool] = {}
     for song, own, other in held:
         in_crowd = now[own].crowded and now[other].crowded
-        for met in blocks.members(other) if song in now[own].active else now[other].active:
-            if met != song:
-                pair = (song, met) if song < met else (met, song)
+        for member in blocks.members(other) if song in now[own].active else now[other].active:
+            if member != song:
+                pair = (song, member) if song < member else (member, song)
                 pairs[pair] = in_crowd and pairs.get(pair, True)
-    return Meetings(set(keys_of), pairs)
+    return Comparisons(set(keys_of), pairs)
 
 
 class _Blocks:
@@ -59,14 +59,14 @@ class _Blocks:
 
     def __init__(self, before: Keys, after: Keys) -> None:
         self._before, self._after = _by_key(before), _by_key(after)
-        self._settled = BlockingKey.objects.exclude(member__in=[song for song, keys in before.items() if keys])
+        self._unchanged = BlockingKey.objects.exclude(member__in=[song for song, keys in before.items() if keys])
         self._sizes: dict[int, int] = {}
-        # Until a block is read in full, just its two leaders.
+        # Until a block is read in full, just its first and last member.
         self._members: dict[int, set[int]] = {}
 
-    def with_company(self, keys: set[int]) -> set[int]:
-        """Reads what is needed of these keys' blocks, and returns the keys under which any two songs meet or met."""
-        summary = self._settled.values_list("key").annotate(Count("member"), Min("member"), Max("member"))
+    def shared_keys(self, keys: set[int]) -> set[int]:
+        """Reads these keys' blocks as far as needed, and returns the keys that have or had a pair to compare."""
+        summary = self._unchanged.values_list("key").annotate(Count("member"), Min("member"), Max("member"))
         for some in among(summary, "key", {*keys, *map(partner, keys)}.difference(self._sizes)):
             for key, size, least, greatest in some:
                 self._sizes[key], self._members[key] = size, {least, greatest}
@@ -76,7 +76,7 @@ class _Blocks:
 
     def read_members(self, keys: Iterable[int]) -> None:
         unread = {key for key in keys if len(self._members.get(key, ())) < self._sizes.get(key, 0)}
-        for some in among(self._settled.values_list("key", "member"), "key", unread):
+        for some in among(self._unchanged.values_list("key", "member"), "key", unread):
             for key, member in some:
                 self._members[key].add(member)
 
@@ -86,8 +86,8 @@ class _Blocks:
     def after(self, key: int) -> Block:
         return self._block(key, self._after.get(key, ()))
 
-    def displaced(self, key: int) -> frozenset[int]:
-        """The members whose part in the block changes."""
+    def changing_role(self, key: int) -> frozenset[int]:
+        """The members whose role in the block changes."""
         was, now = self._block(key, self._before.get(key, ())), self.after(key)
         return was.active ^ now.active if was.crowded == now.crowded else was.active | now.active
 

@@ -7,12 +7,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from catalog.history.journal import Journal
 from catalog.matching.blocking import blocking_keys
-from catalog.matching.evidence import CROWD, compare
+from catalog.matching.comparing import can_be_candidate, compare
+from catalog.matching.evidence import CROWD
 from catalog.models import Krithi
 from imports.duplicates import index
-from imports.duplicates.blocks import meetings
-from imports.duplicates.candidates import mark_rows, pair_of, plan_candidates
-from imports.duplicates.songs import current_songs, number
+from imports.duplicates.blocks import pairs_to_compare
+from imports.duplicates.candidates import mark_rows, plan_candidates
+from imports.duplicates.songs import are_distinct, current_songs, number
 from imports.models import Candidate
 
 
@@ -35,15 +36,17 @@ def plan(ids: Collection[UUID], *, afresh: bool = False) -> Callable[[], None]:
 
     old_keys = index.stored_keys(indexed)
     new_keys = {song: blocking_keys(now[song].profile) if song in now else set() for song in changed}
-    met = meetings(before={song: old_keys.get(song, set()) for song in changed}, after=new_keys)
-    songs = now | index.stored_songs(met.songs.union(*met.pairs).difference(numbers))
+    due = pairs_to_compare(before={song: old_keys.get(song, set()) for song in changed}, after=new_keys)
+    songs = now | index.stored_songs(due.songs.union(*due.pairs).difference(numbers))
     found = {}
-    for (first, second), in_crowd in met.pairs.items():
+    for (first, second), in_crowd in due.pairs.items():
         song, other = songs[first], songs[second]
         evidence = compare(song.profile, other.profile)
-        if evidence and other.id.hex not in song.differs_from and song.id.hex not in other.differs_from:
-            found[pair_of(song.id, other.id)] = (*evidence, CROWD) if in_crowd else evidence
-    compared_before = [numbers.get(song) or songs[song].id for song in indexed | (met.songs - changed)]
+        if evidence and not are_distinct(song, other):
+            for one, candidate in ((song, other), (other, song)):
+                if can_be_candidate(candidate.profile, of=one.profile):
+                    found[one.id, candidate.id] = (*evidence, CROWD) if in_crowd else evidence
+    compared_before = [numbers.get(song) or songs[song].id for song in indexed | (due.songs - changed)]
     write_candidates = plan_candidates(found, instead_of=compared_before)
 
     def write() -> None:

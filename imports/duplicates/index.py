@@ -40,6 +40,6 @@ def stored_keys(numbers: Iterable[int]) -> dict[int, set[int]]:
 def replace(old: Collection[int], songs: Mapping[int, Song], keys: Keys) -> None:
     BlockingKey.objects.filter(member__in=old).delete()
     IndexedSong.objects.filter(pk__in=old).delete()
-    entries = [(number, *song) for number, song in songs.items()]
+    entries = [(number, song.id, song.profile.as_json(), song.differs_from) for number, song in songs.items()]
     bulk.insert_values(IndexedSong, ["id", "song", "profile", "differs_from"], entries)
     bulk.insert_values(BlockingKey, ["key", "member"], [(key, number) for number in songs for key in keys[number]])

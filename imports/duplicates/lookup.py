@@ -9,15 +9,16 @@ from django.db.models import QuerySet
 
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.blocking import blocking_keys, partner
-from catalog.matching.evidence import RUNNER_UP, Evidence, compare, level, score
+from catalog.matching.comparing import can_be_candidate, compare
+from catalog.matching.evidence import STRONG, Evidence, level, score
 from catalog.matching.profiles import Profile, profile
-from catalog.matching.rivals import CLOSE, MARGIN
+from catalog.matching.rivals import is_close, with_runner_up
 from catalog.models import Krithi
 from catalog.models.krithis import Lyrics
-from catalog.reading import pallavi_of
+from catalog.reading import in_script_order
 from catalog.storage import bulk
 from imports.duplicates import index
-from imports.duplicates.songs import Song, number, ragas_with_families
+from imports.duplicates.songs import Song, are_distinct, number, ragas_with_families
 from imports.models import BlockingKey
 
 # The songs read for one query, those that share the most keys with it first.
@@ -73,7 +74,7 @@ def _profile(song: UnsavedSong, lexicon: Lexicon) -> Profile:
     known = tuple(str(raga) for raga in ragas if raga)
     return profile(
         titles=[song.title],
-        pallavi=pallavi_of(song.lyrics or {}),
+        lyrics=in_script_order(song.lyrics or {}),
         composer=lexicon.surviving(composer).hex if composer else "",
         composer_text=composer_text,
         ragas=ragas_with_families(lexicon, known, raga_text, lexicon.scope(composer)),
@@ -89,18 +90,16 @@ def _nearest(blocks: list[list[int]]) -> list[int]:
 
 
 def _matches(song: Profile, others: list[Song]) -> list[Match]:
-    found = [(other, evidence) for other in others if (evidence := compare(song, other.profile))]
-    contenders = [(other, score(evidence)) for other, evidence in found if score(evidence) >= CLOSE]
-    matches = []
-    for other, evidence in found:
-        least = score(evidence) - MARGIN
-        rivals = (third for third, points in contenders if third is not other and points >= least)
-        if least >= CLOSE - MARGIN and not all(_are_copies(other, third) for third in rivals):
-            evidence = (*evidence, RUNNER_UP)
-        matches.append(Match(other.id, level(evidence), score(evidence), evidence))
+    others = [other for other in others if can_be_candidate(other.profile, of=song)]
+    found = {other.id: evidence for other in others if (evidence := compare(song, other.profile))}
+    close = [other for other in others if is_close(found.get(other.id, ()))]
+    contenders: dict[UUID | None, dict[UUID | None, tuple[Evidence, ...]]] = {
+        None: {it.id: found[it.id] for it in close}
+    }
+    for other in close:
+        if level(found[other.id]) == STRONG:
+            between = {it.id: compare(other.profile, it.profile) for it in close if not are_distinct(other, it)}
+            contenders[other.id] = {id: evidence for id, evidence in between.items() if is_close(evidence)}
+            found[other.id] = with_runner_up(None, other.id, contenders)
+    matches = [Match(id, level(evidence), score(evidence), evidence) for id, evidence in found.items()]
     return sorted(matches, key=lambda match: (-match.score, match.id))
-
-
-def _are_copies(song: Song, other: Song) -> bool:
-    evidence = compare(song.profile, other.profile)
-    return bool(evidence) and score(evidence) >= CLOSE and other.id.hex not in song.differs_from

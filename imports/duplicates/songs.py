@@ -1,20 +1,23 @@
 """Reads what songs are now: live krithis, else pending rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from functools import cache, partial
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.blocking import digest
-from catalog.matching.profiles import RAGAMALIKA, Profile, profile
-from catalog.models import Krithi, Lyric, Provenance
-from catalog.reading import ordered_ragas, pallavi_of, shown_lyrics
+from catalog.matching.profiles import Profile, profile
+from catalog.models import Krithi, Lyric
+from catalog.models.krithis import Lyrics
+from catalog.reading import ordered_ragas, shown_lyrics
 from catalog.storage import bulk
-from imports.models import Distinction, ImportedKrithi, Source
+from imports.models import Distinction, ImportedKrithi, RowLyric
 
-Lineages = Callable[[tuple[str, ...], str, UUID | None], list[tuple[str, str]]]
+_LISTING = (
+    *("id", "composer_text", "raga_text", "song_list_id", "key", "page_key", "line_gone"),
+    *("source__host", "source__one_page_per_song"),
+)
 
 
 class Song(NamedTuple):
@@ -29,12 +32,15 @@ def number(song: UUID) -> int:
     return digest(song.bytes)
 
 
+def are_distinct(song: Song, other: Song) -> bool:
+    return other.id.hex in song.differs_from or song.id.hex in other.differs_from
+
+
 def current_songs(ids: Collection[UUID]) -> dict[int, Song]:
     """By number. Songs that are gone are left out."""
     lexicon = current_lexicon()
-    lineages = cache(partial(ragas_with_families, lexicon))
-    profiles = _krithis(ids, lexicon, lineages)
-    profiles |= _pending_rows([id for id in ids if id not in profiles], lexicon, lineages)
+    profiles = _krithis(ids, lexicon)
+    profiles |= _pending_rows([id for id in ids if id not in profiles], lexicon)
     differing = defaultdict(list)
     for song, other in Distinction.objects.filter(song__in=bulk.listed(ids)).values_list("song", "other"):
         differing[song].append(other.hex)
@@ -51,69 +57,66 @@ def ragas_with_families(
     return [(raga.hex, lexicon.family(raga).hex) for raga in meanings]
 
 
-def _pending_rows(ids: list[UUID], lexicon: Lexicon, lineages: Lineages) -> dict[UUID, Profile]:
-    # The status is checked here: as a filter, it tempts SQLite to walk through every pending row.
-    rows = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).values_list(
-        *("id", "status", "title", "other_titles", "pallavi", "form", "composer_id", "composer_text", "raga_text"),
-        *("raga_ids", "rival_raga_ids", "source__host", "source__one_page_per_song", "song_list_id"),
+def _pending_rows(ids: list[UUID], lexicon: Lexicon) -> dict[UUID, Profile]:
+    found = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).values_list(
+        *_LISTING,
+        *("status", "title", "other_titles", "form", "composer_id", "raga_ids", "rival_raga_ids", "has_lyric"),
         named=True,
     )
+    # The status is checked here: as a filter, it tempts SQLite to walk through every pending row.
+    rows = [row for row in found if row.status == ImportedKrithi.Status.PENDING]
+    with_lyric = [row.id for row in rows if row.has_lyric]
+    stored = RowLyric.objects.filter(pk__in=bulk.listed(with_lyric)).only("scraped", "listed", "edited")
+    lyrics = {lyric.pk: lyric.lyrics for lyric in stored} if with_lyric else {}
     return {
-        row.id: profile(
-            titles=[row.title, *row.other_titles],
-            pallavi=row.pallavi,
-            composer=_label(lexicon, row.composer_id),
-            composer_text=row.composer_text,
-            ragas=lineages(tuple(row.raga_ids or row.rival_raga_ids), row.raga_text, lexicon.scope(row.composer_id)),
-            raga_text=row.raga_text,
-            ragamalika=len(row.raga_ids) > 1 or row.form == RAGAMALIKA,
-            sites=[row.source__host or f"list {row.song_list_id}"],
-            strict_sites=[row.source__host] if row.source__one_page_per_song else [],
-        )
+        row.id: _profile(row, row.raga_ids or row.rival_raga_ids, len(row.raga_ids), lyrics.get(row.id), [row], lexicon)
         for row in rows
-        if row.status == ImportedKrithi.Status.PENDING
     }
 
 
-def _krithis(ids: Collection[UUID], lexicon: Lexicon, lineages: Lineages) -> dict[UUID, Profile]:
+def _krithis(ids: Collection[UUID], lexicon: Lexicon) -> dict[UUID, Profile]:
     found = Krithi.with_redirects.filter(pk__in=bulk.listed(ids)).values_list(
         "id", "merged_into_id", "title", "other_titles", "form", "composer_id", named=True
     )
     krithis = {krithi.id: krithi for krithi in found if krithi.merged_into_id is None}
     if not krithis:
         return {}
-    ragas, pallavis = ordered_ragas(krithis), _pallavis(list(krithis))
-    sites = defaultdict(set)
-    spellings: dict[UUID, tuple[str, str]] = {}
-    pages = Provenance.objects.filter(krithi__in=krithis).order_by("position", "id")
-    for id, site, composer_text, raga_text in pages.values_list("krithi", "site", "composer_text", "raga_text"):
-        sites[id].add(site)
-        spellings.setdefault(id, (composer_text, raga_text))
-    spellings = dict.fromkeys(krithis, ("", "")) | spellings
-    strict_sites = set(Source.objects.filter(one_page_per_song=True).values_list("host", flat=True))
+    ragas, lyrics, listings = ordered_ragas(krithis), _first_scripts(list(krithis)), defaultdict(list)
+    rows = ImportedKrithi.objects.filter(krithi__in=bulk.listed(krithis)).values_list("krithi", *_LISTING, named=True)
+    for row in sorted(rows, key=lambda row: (row.id != row.krithi, row.id)):
+        listings[row.krithi].append(row)
     return {
-        id: profile(
-            titles=[krithi.title, *krithi.other_titles],
-            pallavi=pallavis[id],
-            composer=_label(lexicon, krithi.composer_id),
-            composer_text=spellings[id][0],
-            ragas=lineages(tuple(map(str, ragas[id])), spellings[id][1], lexicon.scope(krithi.composer_id)),
-            raga_text=spellings[id][1],
-            ragamalika=len(ragas[id]) > 1 or krithi.form == RAGAMALIKA,
-            sites=sites[id],
-            strict_sites=sites[id] & strict_sites,
-        )
+        id: _profile(krithi, list(map(str, ragas[id])), len(ragas[id]), lyrics[id], listings[id], lexicon)
         for id, krithi in krithis.items()
     }
 
 
-def _pallavis(ids: list[UUID]) -> dict[UUID, str]:
+def _profile(
+    song: Any, ragas: Sequence[str], sung_in: int, lyrics: Lyrics | None, listings: Sequence[Any], lexicon: Lexicon
+) -> Profile:
+    """The first listing gives the spellings."""
+    composer_text, raga_text = (listings[0].composer_text, listings[0].raga_text) if listings else ("", "")
+    # A list knows a line by its link only if no other song there shares the link.
+    paged = [row for row in listings if row.key == row.page_key and not row.line_gone]
+    # A list without composers is a programme, in which a song comes again and again.
+    unpaged = [row for row in listings if row.key != row.page_key and row.composer_text and not row.line_gone]
+    return profile(
+        titles=[song.title, *song.other_titles],
+        form=song.form,
+        lyrics=lyrics,
+        composer=lexicon.surviving(song.composer_id).hex if song.composer_id else "",
+        composer_text=composer_text,
+        ragas=ragas_with_families(lexicon, tuple(ragas), raga_text, lexicon.scope(song.composer_id)),
+        raga_text=raga_text,
+        ragamalika=sung_in > 1,
+        pages=[row.page_key.hex for row in paged],
+        sites=[*(row.source__host for row in paged), *(f"list {row.song_list_id}" for row in unpaged)],
+        strict_sites=[row.source__host for row in paged if row.source__one_page_per_song],
+    )
+
+
+def _first_scripts(ids: list[UUID]) -> dict[UUID, Lyrics]:
     """Latin is the first script, so most krithis' other five need not be read."""
     latin = Lyric.objects.filter(krithi__in=ids, script="latin", reading=0).order_by().values_list("krithi", "sections")
-    lyrics = {id: {"latin": sections} for id, sections in latin if sections}
-    lyrics |= shown_lyrics([id for id in ids if id not in lyrics])
-    return {id: pallavi_of(scripts) for id, scripts in lyrics.items()}
-
-
-def _label(lexicon: Lexicon, term: UUID | None) -> str:
-    return lexicon.surviving(term).hex if term else ""
+    lyrics: dict[UUID, Lyrics] = {id: {"latin": sections} for id, sections in latin if sections}
+    return lyrics | shown_lyrics([id for id in ids if id not in lyrics])

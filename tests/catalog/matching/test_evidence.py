@@ -5,17 +5,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.matching.blocking import blocking_keys, partner
-from catalog.matching.evidence import compare, level, score
+from catalog.matching.comparing import compare
+from catalog.matching.evidence import RUNNER_UP, SAME_PAGE, Evidence, level, score
 from catalog.matching.profiles import Profile, profile
-from catalog.matching.rivals import has_rival
+from catalog.matching.rivals import with_runner_up
 
 TITLE = "Sundara vadana"
 PALLAVI = "sundara vadana suguNa sadana nannu pAlimpavE dayatO"
 OTHER_PALLAVI = "sundara vadana mukunda mAdhava gOkula bAla murArE"
+REST = """kOTi manmatha rUpa kOmala gAtra kuvalaya daLa nEtra parama pavitra
+vATamaina nI pada sEva jEsi varamulu kOriti vasudhalO nEnu tALa jAlanu ika tAmasamu vaddu"""
+REST_IN_TAMIL = """கோடி மன்மத ரூப கோமல காத்ர குவலய தள நேத்ர பரம பவித்ர
+வாடமைன நீ பத ஸேவ ஜேஸி வரமுலு கோரிதி வஸுதலோ நேனு தாள ஜாலனு இக தாமஸமு வத்து"""
+OTHER_REST = """bRndAvana sancAra bhakta hRdayAdhAra yamunA tIra vihAra navanIta cOra
+gOpikA jana lOla gOvardhana dhara vENu gAna vinOda vEda sAra nikhila lOka pAla"""
+STRICT = {"strict_sites": ["one.example"]}
 KALYANI, TODI, CHAMARAM, SHANMUKHAPRIYA = ("kalyani",) * 2, ("todi",) * 2, ("chamaram", "56"), ("shanmukha", "56")
 
 
-def song(title=TITLE, site="one.example", **details):
+def song(title=TITLE, site="one.example", pallavi="", rest="", **details):
+    sections = [{"type": type, "text": text} for type, text in (("pallavi", pallavi), ("charanam", rest)) if text]
+    details["lyrics"] = {"latin": sections}
     return profile(**{"titles": [title], "composer": "tyagaraja", "ragas": [KALYANI], "sites": [site], **details})
 
 
@@ -42,6 +52,11 @@ STRONG = {
     "an unresolved raga": (song(raga_text="Kalyanavasantam"), listing(ragas=[], raga_text="Kalyanvasantam")),
     "an unresolved composer": (song(composer="", composer_text="Ramu"), listing(composer="", composer_text="Raamu")),
     "ragamalikas": (song(ragas=[TODI, KALYANI], ragamalika=True), listing(ragas=[], ragamalika=True)),
+    "a form before the title": (song("Sundari ninne (varNa)"), listing("Varnam Sundari ninne")),
+    "boilerplate after the title": (song("Sundara vadana suguna"), listing("Sundara vadana - lyrics | Some Site")),
+    "no composer, and a distinctive title": (song(), listing(composer="")),
+    "one page, whatever the raga": (song(pages=["a"], **STRICT), song("Sundara", pages=["a"], ragas=[TODI], **STRICT)),
+    "a short title with the lyric in another script": (song("Sund", rest=REST), listing(rest=REST_IN_TAMIL)),
     "a copy on one site": (song("Sundari"), song("Sundari")),
     "a short title with the pallavi": (song("Sund", pallavi=PALLAVI), listing(pallavi=PALLAVI)),
     "a title that follows the pallavi": (song(pallavi=PALLAVI), listing("Sundara vadana suguna sadana")),
@@ -51,7 +66,24 @@ POSSIBLE = {
     "no raga": (song(), listing("Sundar", ragas=[]), "raga"),
     "two unknown ragas": (song(ragas=[], raga_text="unknown"), listing(ragas=[], raga_text="unknown"), "raga"),
     "a ragamalika and its first raga": (song(ragas=[KALYANI, TODI], ragamalika=True), listing(), "raga"),
-    "no composer": (song(), listing("Sundara", composer=""), "composer"),
+    "no composer, and a stock title": (song(), listing("Sundara", composer=""), "composer"),
+    "an unknown composer": (song(), listing(composer="", composer_text="Ramu"), "composer"),
+    "no composer on either side": (song(composer=""), listing(composer=""), "composer"),
+    "another composer": (song(), listing(composer="dikshitar"), "composer"),
+    "one page, and another composer": (song(pages=["a"]), song(pages=["a"], composer="dikshitar"), "composer"),
+    "one page, and another title": (song(pages=["a"]), song("Ela rava", pages=["a"]), "title"),
+    "a mistyped link on a strict site": (song(pages=["a"], **STRICT), song(pages=["b"], **STRICT), "same site"),
+    "a word before the title": (song(), song("Mangalam Sundara vadana"), "title"),
+    "a composer before the title": (song(), listing("Tyagaraja - Sundara vadana"), "title"),
+    "a form, and a song of that form": (song("Sundari (varnam)"), listing("Varnam"), "title"),
+    "a form, and a song whose field has it": (song(form="Varnam"), listing("Varnam"), "title"),
+    "longer titles that differ": (
+        song(titles=[TITLE, "Sundara vadana suguna sadana"]),
+        listing("Sundara vadana mukunda murare"),
+        "title",
+    ),
+    "the lyric under another title": (song(rest=REST), listing("Ela rava", rest=REST_IN_TAMIL), "title"),
+    "one title, and another lyric": (song(rest=REST), listing(rest=OTHER_REST), "lyric"),
     "a very short opening": (song(), listing("Sunda"), "title"),
     "an opening of invocations": (song("Sri Rama Rama"), listing("Sri Rama Rama sitapate"), "title"),
     "a short opening on one site": (song("Sundara"), song(), "title"),
@@ -79,8 +111,15 @@ POSSIBLE = {
     "the same pallavi under another title": (song("Ela rava", pallavi=PALLAVI), listing(pallavi=PALLAVI), "title"),
 }
 DIFFERENT = {
-    "another composer": (song(), listing(composer="dikshitar")),
-    "two pages of a strict site": (song(strict_sites=["one.example"]), song(strict_sites=["one.example"])),
+    "another composer and raga": (song(), listing(composer="dikshitar", ragas=[TODI])),
+    "another composer, and a short opening": (song(), listing("Sundar", composer="dikshitar")),
+    "no composer, and another raga": (song(), listing(composer="", ragas=[TODI])),
+    "two titles on a strict site": (song(pages=["a"], **STRICT), song("Sundara", pages=["b"], **STRICT)),
+    "two read pages of a strict site": (song(rest=REST, **STRICT), song(rest=OTHER_REST, **STRICT)),
+    "one opening, and another lyric": (song("Sundara", rest=REST), listing(rest=OTHER_REST)),
+    "a form, and a song of another form": (song("Sundari (javali)"), listing("Varnam")),
+    "a form by another composer": (song("Sundari (varnam)"), listing("Varnam", composer="dikshitar")),
+    "two improvisations": (song("RTP"), listing("RTP")),
     "two numbers on one site": (song("Sundari 1"), song("Sundari 2")),
     "a stock title in another raga": (song("Sri Rama Rama"), listing("Sri Rama Rama", ragas=[TODI])),
     "a form in another raga": (song("Tillana (dhim tana)"), listing("Tillana (dhim tana)", ragas=[TODI])),
@@ -128,16 +167,18 @@ def test_a_slip_in_the_same_raga_outranks_the_same_title_in_another():
 
 def test_complete_songs_do_not_meet_under_the_broad_keys():
     assert not meet(song("Sundara vadana"), listing("Sundari ninnu", ragas=[TODI]))
-    assert not meet(song(), listing(composer="dikshitar"))
+    assert not meet(song(), listing("Sundu", composer="dikshitar"))
 
 
 def test_a_runner_up_is_a_rival_unless_it_is_far_behind_or_one_more_copy():
-    def contenders(runner_up, link):
-        return {"a": {"b": 1, "c": runner_up}, "b": {"a": 1, **link}}
+    def rivalled(penalty, *, copy=False, page=()):
+        same, runner_up = (Evidence("title", ""),), (Evidence("title", "", penalty), *page)
+        contenders = {"a": {"b": same, "c": runner_up}, "b": {"a": same, **({"c": same} if copy else {})}}
+        assert with_runner_up("a", "b", contenders) == with_runner_up("b", "a", contenders)
+        return RUNNER_UP in with_runner_up("a", "b", contenders)
 
-    assert has_rival("a", "b", contenders(0.98, {})) and has_rival("b", "a", contenders(0.98, {}))
-    assert not has_rival("a", "b", contenders(0.86, {}))
-    assert not has_rival("a", "b", contenders(0.98, {"c": 0.98}))
+    assert rivalled(0.02)
+    assert not (rivalled(0.14) or rivalled(0.02, copy=True) or rivalled(0.02, page=[SAME_PAGE]))
 
 
 SONGS = st.sampled_from(
@@ -149,5 +190,5 @@ SONGS = st.sampled_from(
 def test_order_and_storage_change_nothing(first, second):
     assert compare(first, second) == compare(second, first)
     assert meet(first, second) == meet(second, first)
-    assert Profile.from_json(json.loads(json.dumps(first))) == first
+    assert Profile.from_json(json.loads(json.dumps(first.as_json()))) == first
     assert all(0 <= key < 2**63 for key in blocking_keys(first))

@@ -24,7 +24,7 @@ from catalog.matching.sounds import plain_words
         ("Mangalam jaya", "", "mangalam jaya"),
         ("1:02:33 Ela rava", "", "ela rava"),
         ("12. Ela rava", "", "ela rava"),
-        ("Ela rava Lyrics and Meaning | Some Site", "", "ela rava some site"),
+        ("Ela rava Lyrics and Meaning | Some Site", "", "ela rava"),
         ("Ela rava song with English meaning", "", "ela rava"),
         ("Tyagaraja Kriti - Ela rava - Raga Todi", "", "ela rava"),
         ("Raga sudha", "", "raga sudha"),

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.matching.titles import LONGEST_KEY, Likeness, best_match, numbering, title_keys
+from catalog.matching.titles import LONGEST_KEY, Likeness, best_match, read_keys, title_keys
 
 WORDS = st.sampled_from(["SrI", "rAma", "nannu", "pAlayAm", "kamalAmbikAyai", "O", "manasA", "bhajEham", "enduku"])
 
@@ -32,6 +32,11 @@ def likeness(title, other):
         ("Somanatham", "sOmanAthAya namastE", Likeness.SIMILAR),
         ("sOmESvarAya", "sOmESvarENa", Likeness.SIMILAR),
         ("Varada varada varada", "varada varada vIrudE", Likeness.SIMILAR),
+        ("sOmAmbAM", "sOmAmbikayA rakshitOham", Likeness.SIMILAR),
+        ("sundarESvara", "sundarESvarAya namastE", Likeness.SIMILAR),
+        ("navaratna vallIM", "navaratna lingam", Likeness.SIMILAR),
+        ("mA bharata", "mA baharata", Likeness.SIMILAR),
+        ("Varnam Sundari - lyrics and meaning", "Sundari (varNa)", Likeness.SAME),
         ("gaurI patiM", "gaurI vatiM", Likeness.SIMILAR),
         ("SrI sOma nAthaM", "sOma nAthaM", Likeness.SIMILAR),
         ("Nagumomu", "Nannu brova", Likeness.UNLIKE),
@@ -56,7 +61,7 @@ def test_likeness(title, other, expected):
     ],
 )
 def test_numbers_and_versions_are_kept_apart_from_the_sounds(title, expected):
-    assert numbering(title) == expected
+    assert read_keys(title).numbering == expected
     assert title_keys(title) == title_keys("Nagumomu")
 
 

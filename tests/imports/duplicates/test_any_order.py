@@ -7,8 +7,9 @@ from random import Random
 import pytest
 
 from catalog.matching.blocking import blocking_keys, partner
-from catalog.matching.evidence import CROWD, RUNNER_UP, compare, level, score
-from catalog.matching.rivals import CLOSE, has_rival
+from catalog.matching.comparing import can_be_candidate, compare
+from catalog.matching.evidence import CROWD, level, score
+from catalog.matching.rivals import is_close, with_runner_up
 from catalog.storage import bulk
 from imports import duplicates
 from imports.duplicates import blocks
@@ -17,7 +18,7 @@ from imports.models import Candidate, Distinction, ImportedKrithi
 from tests.support.rows import song, stage
 
 TITLES = ["Sundara vadana", "Sundara vadana suguna", "Sundara vadana mukunda", "Sundara", "Ela rava", "Ela rava 2"]
-SITES = ["one.example", "two.example", "guru-guha.blogspot.com"]
+SITES = ["one.example", "two.example", "two.example", "guru-guha.blogspot.com"]
 
 
 def from_all_pairs(ids):
@@ -36,12 +37,13 @@ def from_all_pairs(ids):
         one, two = songs[first], songs[second]
         ways, evidence = [*meeting(first, second), *meeting(second, first)], compare(one.profile, two.profile)
         if ways and evidence and two.id.hex not in one.differs_from:
-            evidence = found[one.id, two.id] = found[two.id, one.id] = (*evidence, CROWD) if all(ways) else evidence
-            if score(evidence) >= CLOSE:
-                contenders[one.id][two.id] = contenders[two.id][one.id] = score(evidence)
-    for pair, evidence in found.items():
-        if level(evidence) == "strong" and has_rival(*pair, contenders):
-            found[pair] = (*evidence, RUNNER_UP)
+            for own, other in ((one, two), (two, one)):
+                if can_be_candidate(other.profile, of=own.profile):
+                    found[own.id, other.id] = (*evidence, CROWD) if all(ways) else evidence
+    close = [pair for pair, evidence in found.items() if is_close(evidence)]
+    for own, other in close:
+        contenders[own][other] = found[own, other]
+    found |= {pair: with_runner_up(*pair, contenders) for pair in close}
     return {pair: (level(pieces), score(pieces), [piece.text for piece in pieces]) for pair, pieces in found.items()}
 
 
@@ -72,7 +74,7 @@ def test_any_order_of_changes_gives_the_candidates_of_a_fresh_start(seed, crowde
         song(
             dice.choice(TITLES),
             dice.choice(["Kalyani", "Kalyani", "Kalyani", "Todi", ""]),
-            dice.choice(["Tyagaraja"] * 5 + ["Nobody known"]),
+            dice.choice(["Tyagaraja"] * 5 + ["Nobody known", "", ""]),
             url=f"https://{dice.choice(SITES)}/{seed}/{number}",
         )
         for number in range(14)
