@@ -1,6 +1,6 @@
 """Each measure takes the `Bench`, and yields lines of the table."""
 
-from tests.benchmarks.measures import admin, extraction, fetching, growth, importing, rewriting, workers
+from tests.benchmarks.measures import admin, clusters, extraction, fetching, growth, importing, rewriting, workers
 
 MEASURES = {
     "intake": importing.intake,
@@ -11,6 +11,8 @@ MEASURES = {
     "fetch": fetching.statements,
     "extraction": extraction.extraction,
     "tenth": workers.tenth_import,
+    "clusters": clusters.two_clusters,
+    "interrupted": clusters.interrupted,
     "growth": growth.commands,
     "refetch": fetching.backfills,
     "catalogue": importing.against_catalogue,
