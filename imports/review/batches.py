@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from catalog.errors import Refusal
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
+from imports.fetching import robots
 from imports.models import Batch, ImportedKrithi, Stage, Task
 from imports.models.rows import READY
 from imports.work import counters, queue
@@ -94,6 +95,8 @@ def retry_failed(*, batch_id: int, user: Any = None, task_ids: Collection[int] |
     """With fresh attempts. Returns how many tasks that is."""
     batch = find_batch(batch_id)
     failed = batch.tasks.filter(status__in=FAILED)
+    # What a site's robots.txt forbade before, it may allow now.
+    robots.forget(set(failed.filter(status=Task.Status.BLOCKED).exclude(source=None).values_list("source", flat=True)))
     choices = [failed] if task_ids is None else [failed.filter(pk__in=ids) for ids in bulk.chunks(task_ids, AT_ONCE)]
     if count := sum(_queue_again(batch, tasks) for tasks in choices):
         with write_transaction():

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.utils.timezone import localtime
 
 from catalog.storage.transactions import database_now
+from imports.fetching.pauses import pauses_of
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.models.rows import IN_QUESTION, READY
 from imports.review.batches import FAILED, MANY, listed_rows
@@ -45,6 +47,7 @@ class Failure:
 @dataclass(frozen=True)
 class Progress:
     stages: list[StageProgress]
+    delay: str
     seconds_left: int | None
     """Of the current stage, at its pace so far; None while that cannot be told."""
     outcomes: dict[str, int]
@@ -70,9 +73,9 @@ def with_states(batches: QuerySet[Batch]) -> QuerySet[Batch]:
 
 
 def state_of(batch: Batch) -> State:
-    """For a batch from `with_states`. It needs no query."""
+    """For a batch from `with_states`. Only one that is fetching costs a query."""
     if batch.status == Batch.Status.RUNNING:
-        return State("Running", "info", batch.get_stage_display())
+        return State("Running", "info", delay_of(batch) or batch.get_stage_display())
     if batch.status == Batch.Status.PAUSED:
         return State("Paused", "warn")
     if batch.deleted_at:
@@ -89,8 +92,16 @@ def state_of(batch: Batch) -> State:
     return State("Finished", "good")
 
 
+def delay_of(batch: Batch) -> str:
+    """Why it may be standing still, if sites have asked it to."""
+    is_fetching = batch.status == Batch.Status.RUNNING and batch.stage == Stage.SCRAPE
+    pauses = sorted(pauses_of(batch).items()) if is_fetching else []
+    return "; ".join(f"{host} asked Grantha to wait until {localtime(end):%H:%M:%S %Z}" for host, end in pauses)
+
+
 def progress(batch: Batch) -> Progress:
-    return Progress(_stages(batch), _seconds_left(batch), _outcomes(batch), _failures(batch))
+    delay = delay_of(batch)
+    return Progress(_stages(batch), delay, None if delay else _seconds_left(batch), _outcomes(batch), _failures(batch))
 
 
 def _outcomes(batch: Batch) -> dict[str, int]:

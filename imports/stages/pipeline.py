@@ -7,7 +7,7 @@ from imports.work.supervisor import Supervisor
 
 PIPELINE = [
     Step("jobs", "imports.stages.intake.work", Batch, Stage.INTAKE),
-    Step("fetch", "imports.stages.fetch.lane.work", Batch, Stage.SCRAPE),
+    Step("fetch", "imports.stages.fetch.lane.work", Batch, Stage.SCRAPE, delay="imports.review.progress.delay_of"),
     Step("check", "imports.stages.checking.resolve", Batch, Stage.RESOLVE),
     Step("check", "imports.stages.checking.find_duplicates", Batch, Stage.DUPLICATES),
     # Beside the stages: long actions such as a bulk approve, and listing all of a site's posts.

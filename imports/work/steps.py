@@ -15,6 +15,7 @@ class Step(NamedTuple):
     function: str  # a dotted path, so that only its worker loads it
     model: type[Work]  # there is work while one of these is running,
     stage: str = ""  # at this stage
+    delay: str = ""  # the dotted path of a function that says why a batch at the stage stands still
 
     def run(self, worker: UUID) -> bool:
         """Does one short round of work, and says whether there was any."""

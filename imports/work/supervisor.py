@@ -44,7 +44,7 @@ class Supervisor:
 
     def __init__(self, steps: list[Step], *, standby: bool = False) -> None:
         self.trouble = ""  # the latest database fault, its workers' included
-        self._steps = steps
+        self.steps = steps
         self._standby = standby
         self._id = uuid4()
         self._cluster: ClusterProcess | None = None
@@ -105,8 +105,8 @@ class Supervisor:
         elif _silence(ours[SUPERVISOR]).total_seconds() > HEARTBEAT_SECONDS:
             Worker.objects.filter(pk=self._id).update(seen_at=Now())
         self._cluster = self._cluster or ClusterProcess(self._id.hex)
-        for lane in lanes_with_work(self._steps) - ours.keys():
-            steps = [step for step in self._steps if step.lane == lane]
+        for lane in lanes_with_work(self.steps) - ours.keys():
+            steps = [step for step in self.steps if step.lane == lane]
             async_task(run_lane, self._register(uuid4(), lane, None), steps, broker=get_broker(self._id.hex))
             self._cluster.wake()
         return None

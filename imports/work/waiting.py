@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from django.db import Error as DatabaseError
 from django.db import connection
+from django.utils.module_loading import import_string
 from tqdm import tqdm
 
 from catalog.errors import Refusal, is_disk_full
@@ -19,26 +20,33 @@ from catalog.text import printable
 from imports.models import Batch, Stage, Task
 from imports.work import jobs
 from imports.work.counters import FIRST, ORDER, open_tasks
+from imports.work.steps import Step
 from imports.work.supervisor import Supervisor
 
 T = TypeVar("T")
-PATIENCE_SECONDS = 45
+OUTAGE_SECONDS = 45
+STANDSTILL_SECONDS = 5
 
 
 def wait_for(batch_ids: Collection[int], supervisor: Supervisor) -> None:
     """Shows progress until none of the batches, nor any other at work on their rows, is running."""
-    stuck_for = 0.0
+    stuck_for, delays, asked_at = 0.0, set[str](), 0.0
     shown: tuple[str, int, int] | None = None
     with progress_bar() as bar:
-        while batches := patiently(lambda: _running(batch_ids)):
+        while batches := retrying(lambda: _running(batch_ids)):
             position = _position(batches)
             if position != shown:
                 if is_new := not shown or shown[0] != position[0]:
                     supervisor.wake()
                 _show(bar, *position, is_new=is_new)
                 shown, stuck_for, supervisor.trouble = position, 0.0, ""
-            elif supervisor.trouble and stuck_for > PATIENCE_SECONDS:
+            elif supervisor.trouble and stuck_for > OUTAGE_SECONDS:
                 raise Refusal(supervisor.trouble)
+            elif stuck_for > STANDSTILL_SECONDS and time.monotonic() > asked_at + STANDSTILL_SECONDS:
+                said, asked_at = delays, time.monotonic()
+                delays = retrying(partial(_delays, batches, supervisor.steps))
+                for delay in delays - said:
+                    bar.write(printable(f"{delay}."), file=sys.stderr)
             bar.update(0)  # pages are counted a round at a time, so the clock shows life in between
             # Time without a database is not counted, so that the workers have their own to recover in.
             time.sleep(pause := _pause(position[2] - position[1], stuck_for))
@@ -51,7 +59,7 @@ def run_with_progress(job: Job) -> Job:
     """Does a job in this process. One that fails is refused with its cause."""
     with progress_bar(desc=str(job), total=job.total, initial=job.done) as bar:
         while job.status == Job.Status.RUNNING:
-            job = patiently(partial(jobs.step, job.pk))
+            job = retrying(partial(jobs.step, job.pk))
             bar.update(job.done - bar.n)
     if job.status == Job.Status.FAILED:
         raise Refusal(job.error)
@@ -65,7 +73,7 @@ def finish_interrupted_jobs() -> None:
         jobs.finish_job(job)
 
 
-def patiently(step: Callable[[], T]) -> T:
+def retrying(step: Callable[[], T]) -> T:
     """Waits out a restart of the database. `step` must be safe to repeat."""
     lost_at = None
     while True:
@@ -73,7 +81,7 @@ def patiently(step: Callable[[], T]) -> T:
             return step()
         except DatabaseError as error:
             lost_at = lost_at or time.monotonic()
-            if not is_outage(error) or is_disk_full(error) or time.monotonic() - lost_at > PATIENCE_SECONDS:
+            if not is_outage(error) or is_disk_full(error) or time.monotonic() - lost_at > OUTAGE_SECONDS:
                 raise
             connection.close()
             time.sleep(1)
@@ -99,6 +107,11 @@ def _running(batch_ids: Collection[int]) -> list[Batch]:
     return [batch for batch in running if shared.filter(batch=batch).exists()]
 
 
+def _delays(batches: list[Batch], steps: list[Step]) -> set[str]:
+    explain = {step.stage: import_string(step.delay) for step in steps if step.delay}
+    return {explain[batch.stage](batch) for batch in batches if batch.stage in explain} - {""}
+
+
 def _position(batches: list[Batch]) -> tuple[str, int, int]:
     """The earliest stage at work, with how much of it is done and how much there is."""
     stage = min((batch.stage for batch in batches), key=ORDER.index)
@@ -110,7 +123,7 @@ def _position(batches: list[Batch]) -> tuple[str, int, int]:
 
 def _pause(left: int, stuck_for: float) -> float:
     """Long while much is left or little moves, to spare the database; short near the end, to finish promptly."""
-    return min(1.0, 0.05 + left / 10_000 + stuck_for)
+    return min(2.0, 0.05 + min(left / 10_000, 1.0) + stuck_for / 4)
 
 
 def _show(bar: tqdm, stage: str, done: int, total: int, *, is_new: bool) -> None:

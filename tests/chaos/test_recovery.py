@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from tests.support.installation import wait_until
-from tests.support.site import write_manifest
+from tests.support.site import BLOG, busy, write_manifest
 
 A_MINUTE = 60
 POISON = """
@@ -38,11 +38,33 @@ def cluster_of(process):
     return len(family) == 7 and family
 
 
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def assert_whole(installation):
     rows = installation.export("rows")
     assert len(rows) == 80
     assert all(row["lyrics"] and not row["blockers"] for row in rows)
     installation.run("doctor")
+
+
+def test_workers_are_forked_from_processes_without_threads(installation):
+    server = installation.serve()
+    leader, sentinel, *workers = wait_until(lambda: cluster_of(server.process))
+    assert (leader.num_threads(), sentinel.num_threads()) == (1, 1)
+    for process in (psutil.Process(server.process.pid), leader):
+        process.kill()
+    wait_until(lambda: all(is_gone(process) for process in (sentinel, *workers)))
+
+
+def test_a_command_says_that_it_waits_as_a_site_asked(installation, site, manifest):
+    site.misbehave(next(iter(site.posts.values())).url, busy(15))
+    assert f"{BLOG} asked Grantha to wait until" in installation.attempt("import_manifest", manifest).stderr
+    assert_whole(installation)
 
 
 @pytest.mark.parametrize(

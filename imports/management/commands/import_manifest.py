@@ -14,7 +14,7 @@ from imports.manifest.reading import Manifest, read_manifest
 from imports.models import Batch, Worker
 from imports.stages import intake
 from imports.stages.pipeline import workers
-from imports.work.waiting import patiently, progress_bar, wait_for
+from imports.work.waiting import progress_bar, retrying, wait_for
 
 
 class Command(commands.Command):
@@ -94,6 +94,6 @@ def _see_through(ids: list[int]) -> None:
             # A worker takes a second to start, which is enough to stage most files here. Two would only take turns.
             staging_workers = Worker.objects.filter(lane="jobs", pid__isnull=False)
             with progress_bar(desc="Reading the file") as bar:
-                while patiently(lambda: not staging_workers.all().exists() and intake.stage_next_chunk()):
-                    bar.update(patiently(lines_read) - bar.n)
+                while retrying(lambda: not staging_workers.all().exists() and intake.stage_next_chunk()):
+                    bar.update(retrying(lines_read) - bar.n)
             wait_for(ids, supervisor)

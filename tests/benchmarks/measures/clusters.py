@@ -59,7 +59,9 @@ def two_clusters(bench):
 
 def interrupted(bench):
     (quiet,), (killed,) = _import(bench, 1), _import(bench, 1, kill=True)
-    yield ratio(f"Workers' CPU time for {bench.rows:,} rows, one killed midway", killed, quiet, "if none is", INTERRUPTED)
+    yield ratio(
+        f"Workers' CPU time for {bench.rows:,} rows, one killed midway", killed, quiet, "if none is", INTERRUPTED
+    )
 
 
 def _import(bench, count, *, kill=False):
@@ -70,7 +72,9 @@ def _import(bench, count, *, kill=False):
         importing = subject.start("import_manifest", "--no-fetch", manifest, stdout=subprocess.DEVNULL)
         spent = Counter()
         if kill:
-            busy = "SELECT pid FROM imports_worker WHERE id IN (SELECT worker FROM imports_task WHERE status = 'running')"
+            busy = (
+                "SELECT pid FROM imports_worker WHERE id IN (SELECT worker FROM imports_task WHERE status = 'running')"
+            )
             ((pid,),) = wait_until(lambda: subject.sql(busy))
             spent = clusters.cpu_seconds()
             psutil.Process(pid).kill()
