@@ -6,28 +6,50 @@ from uuid import UUID, uuid4
 from catalog.matching.names import Name, NameIndex
 from catalog.models import Alias, CatalogState, Term
 
+Spelling = tuple[str, UUID | None]  # the text, and the composer that it is only for
+
 
 class Lexicon:
-    def __init__(self, version: UUID) -> None:
-        self.version = version
-        self.terms = {term.pk: term for term in Term.objects.order_by()}
-        self._aliases = list(Alias.objects.values_list("term", "text", "scope"))
-        self.scopes = {self.surviving(scope) for _, _, scope in self._aliases if scope}
+    def __init__(self, version: UUID, terms: dict[UUID, Term], aliases: dict[UUID, list[Spelling]]) -> None:
+        self.version, self.terms, self.aliases = version, terms, aliases
+        self.scopes = {self.surviving(scope) for own in aliases.values() for _, scope in own if scope}
         self._indexes: dict[str, NameIndex] = {}
+
+    @classmethod
+    def read(cls, version: UUID) -> "Lexicon":
+        aliases: dict[UUID, list[Spelling]] = {}
+        for term, text, scope in Alias.objects.values_list("term", "text", "scope"):
+            aliases.setdefault(term, []).append((text, scope))
+        return cls(version, {term.pk: term for term in Term.objects.order_by()}, aliases)
+
+    def live(self, kind: str) -> list[Term]:
+        """The entries that have not been merged away."""
+        return [term for term in self.terms.values() if term.kind == kind and not term.merged_into_id]
+
+    def names(self, kind: str) -> list[Name]:
+        live = self.live(kind)
+        names = [Name(term.id, term.name, None, term.counterpart_id, self.melakarta(term)) for term in live]
+        return names + [
+            Name(term.id, text, scope and self.surviving(scope))
+            for term in live
+            for text, scope in self.aliases.get(term.id, ())
+        ]
 
     def index(self, kind: str) -> NameIndex:
         if kind not in self._indexes:
-            live = {id: term for id, term in self.terms.items() if term.kind == kind and not term.merged_into_id}
-            names = [Name(id, term.name, None, term.counterpart_id, self._melakarta(term)) for id, term in live.items()]
-            names += [
-                Name(term, text, scope and self.surviving(scope)) for term, text, scope in self._aliases if term in live
-            ]
-            is_composer = self._is_composer if kind == "raga" else None
-            self._indexes[kind] = NameIndex(kind, sorted(names, key=lambda name: name.text), is_composer)
+            names = sorted(self.names(kind), key=lambda name: name.text)
+            self._indexes[kind] = NameIndex(kind, names, self._is_composer if kind == "raga" else None)
         return self._indexes[kind]
 
-    def _melakarta(self, term: Term) -> int | None:
-        return term.melakarta or (self.terms[term.parent_id].melakarta if term.parent_id else None)
+    def melakarta(self, raga: Term) -> int | None:
+        """Its own number, or its parent's."""
+        return raga.melakarta or (self.terms[raga.parent_id].melakarta if raga.parent_id else None)
+
+    def ancestors(self, raga: UUID) -> list[UUID]:
+        found: list[UUID] = []
+        while (parent := self.terms[raga].parent_id) and parent not in found:
+            found.append(raga := parent)
+        return found
 
     def _is_composer(self, text: str) -> bool:
         return self.match("composer", text) is not None
@@ -74,7 +96,7 @@ def current_lexicon() -> Lexicon:
     version = CatalogState.objects.values_list("vocabulary_version", flat=True).get()
     lexicon = _loaded
     if lexicon is None or lexicon.version != version:
-        lexicon = _loaded = Lexicon(version)
+        lexicon = _loaded = Lexicon.read(version)
     return lexicon
 
 

@@ -1,9 +1,22 @@
-"""Keeps outside text harmless in terminals and logs."""
+"""Keeps outside text harmless in terminals, logs and spreadsheets."""
 
 import logging
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Where a spreadsheet could see a formula begin: also after what it may take for a separator in another locale.
+_FORMULA = r"""(?=[\s"'\u200b\ufeff]{0,20}[=+\-@＝＋－＠])"""
+_STARTS_FORMULA = re.compile(rf"(?:^|(?<=[;\t\r\n])){_FORMULA}")
+_ESCAPE = re.compile(rf"(?:^|(?<=[;\t\r\n]))'{_FORMULA}")
+
+
+def defused(text: str) -> str:
+    """`text` with an apostrophe wherever a formula could begin. `unescaped` takes it off again."""
+    return _STARTS_FORMULA.sub("'", text)
+
+
+def unescaped(cell: str) -> str:
+    return _ESCAPE.sub("", cell)
 
 
 def printable(text: str) -> str:

@@ -5,6 +5,8 @@ from django import forms
 from catalog import editing
 from catalog.admin.edits import EntryForm
 from catalog.admin.fields import AliasesField, term_field
+from catalog.editing.term_checks import Invalid
+from catalog.editing.terms import HIGHEST
 from catalog.models import Action, Term
 
 
@@ -18,26 +20,46 @@ class TermForm(EntryForm):
         help_text="Everyday differences of spelling and script are understood without being listed.",
     )
     notes = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))
+    # Shown once a name turns out to look like another entry's.
+    different = forms.Field(
+        label="Add it all the same?",
+        required=False,
+        widget=forms.MultipleHiddenInput,
+        help_text="Rows spelled this way, now or later, will then no longer go to the other entry.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["aliases"].widget.scoped = self.kind != "composer"
-        for last in ("aliases", "notes"):
+        for last in ("aliases", "notes", "different"):
             self.fields[last] = self.fields.pop(last)
+        self._ask_about(self["different"].data or [])
 
     def start_from(self, entry: Term) -> None:
         super().start_from(entry)
         self.initial["aliases"] = list(entry.aliases.order_by("text").values_list("text", "scope"))
 
     def save(self, entry: Term | None, *, user: Any, expected: str) -> tuple[Term, Action | None]:
-        return editing.save_term(
-            kind=self.kind,
-            term_id=entry.pk if entry else None,
-            values={name: value for name, value in self.cleaned_data.items() if name not in ("version", "aliases")},
-            aliases=self.cleaned_data["aliases"],
-            user=user,
-            expected=expected if entry else None,
-        )
+        values = {name: value for name, value in self.cleaned_data.items() if name != "version"}
+        aliases, different = values.pop("aliases"), values.pop("different") or []
+        try:
+            return editing.save_term(
+                kind=self.kind,
+                term_id=entry.pk if entry else None,
+                values=values,
+                aliases=aliases,
+                user=user,
+                expected=expected if entry else None,
+                different=different,
+            )
+        except Invalid as invalid:
+            self._ask_about([*different, *(problem.look_alike for problem in invalid.problems if problem.look_alike)])
+            raise
+
+    def _ask_about(self, names: list[str]) -> None:
+        if names:
+            choices = [(name, f"“{name}” is a different {self.kind}") for name in dict.fromkeys(names)]
+            self.fields["different"].widget = forms.CheckboxSelectMultiple(choices=choices)
 
 
 class RagaForm(TermForm):
@@ -45,7 +67,9 @@ class RagaForm(TermForm):
 
     arohana = forms.CharField(max_length=100, required=False, help_text="Such as S R2 G3 P D2 S.")
     avarohana = forms.CharField(max_length=100, required=False)
-    melakarta = forms.IntegerField(min_value=1, max_value=72, required=False, help_text="Its number, if it is one.")
+    melakarta = forms.IntegerField(
+        min_value=1, max_value=HIGHEST["melakarta"], required=False, help_text="Its number, if it is one."
+    )
     parent = term_field("raga", label="Janya of")
     borrows_notes = forms.BooleanField(required=False, help_text="It uses notes that its parent lacks.")
     counterpart = term_field("raga", help_text="Its name in the other school.")
@@ -56,8 +80,8 @@ class TalaForm(TermForm):
 
     jati = forms.CharField(max_length=20, required=False)
     nadai = forms.CharField(max_length=20, required=False)
-    kalai = forms.IntegerField(min_value=1, max_value=16, required=False)
-    beats = forms.IntegerField(min_value=1, max_value=1000, required=False)
+    kalai = forms.IntegerField(min_value=1, max_value=HIGHEST["kalai"], required=False)
+    beats = forms.IntegerField(min_value=1, max_value=HIGHEST["beats"], required=False)
 
 
 FORMS = {kind: type("NameForm", (TermForm,), {"kind": kind}) for kind in ("composer", "deity", "temple")}

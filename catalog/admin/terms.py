@@ -10,16 +10,19 @@ from django.db.models.functions import Coalesce, Lower
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator
+from django.utils.text import Truncator, slugify
 
 from catalog import editing, search
 from catalog.admin import term_forms
 from catalog.admin.entries import EntryAdmin
 from catalog.admin.lists import QuickList, in_order
 from catalog.admin.reporting import report
+from catalog.admin.term_spreadsheets import SpreadsheetAdmin
+from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Preview
 from catalog.merging.terms import merge_terms, preview_term_merge
 from catalog.models import Action, Composer, Deity, Krithi, KrithiRaga, Raga, Tala, Temple, Term
+from catalog.vocabulary import origins
 
 
 def with_uses(terms: QuerySet[Any]) -> QuerySet[Any]:
@@ -42,10 +45,10 @@ class TermList(QuickList):
 
 
 @admin.register(Composer, Deity, Temple)
-class TermAdmin(EntryAdmin):
+class TermAdmin(SpreadsheetAdmin, EntryAdmin):
     sheet_template = "admin/catalog/term.html"
     empty_value_display = ""
-    list_display = ["entry", "other_names", "krithis"]
+    list_display = ["entry", "other_names", "origin", "krithis"]
     ordering = [Lower("name"), "id"]
     search_fields = ["name"]
     search_help_text = "Any of its names, in any spelling or script"
@@ -85,6 +88,10 @@ class TermAdmin(EntryAdmin):
     def other_names(self, term: Term) -> str:
         return Truncator(", ".join(sorted({alias.text for alias in term.aliases.all()}))).chars(70)
 
+    @admin.display
+    def origin(self, term: Term) -> str:
+        return origins.origin(term)[0]
+
     @admin.display(ordering="-uses")
     def krithis(self, term: Any) -> str:
         return format_html('<a href="{}">{}</a>', _krithis_url(term), f"{term.uses:,}") if term.uses else ""
@@ -108,6 +115,7 @@ class TermAdmin(EntryAdmin):
         return {
             "aliases": entry.aliases.select_related("scope").order_by(Lower("text")),
             "uses": with_uses(self.model.objects.filter(pk=entry.pk)).values_list("uses", flat=True).first(),
+            "origin": origins.origin(entry),
             "krithis_url": _krithis_url(entry),
             "janyas": Raga.objects.filter(parent=entry.pk),
         }
@@ -134,11 +142,24 @@ class RagaKindFilter(admin.SimpleListFilter):
         return queryset.filter(**kinds.get(self.value(), {}))
 
 
+class OriginFilter(admin.SimpleListFilter):
+    title = parameter_name = "origin"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(slugify(label), label) for label in origins.LABELS]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not (wanted := dict(self.lookup_choices).get(self.value() or "")):
+            return queryset
+        terms = current_lexicon().live(queryset.model.own_kind)
+        return queryset.filter(pk__in=[term.pk for term in terms if origins.origin(term)[0] == wanted])
+
+
 @admin.register(Raga)
 class RagaAdmin(TermAdmin):
-    list_display = ["entry", "family", "scale", "other_names", "krithis"]
+    list_display = ["entry", "family", "scale", "other_names", "origin", "krithis"]
     list_select_related = ["parent"]
-    list_filter = [RagaKindFilter]
+    list_filter = [RagaKindFilter, OriginFilter]
 
     @admin.display(description="Parent scale", ordering=Coalesce("melakarta", "parent__melakarta"))
     def family(self, raga: Raga) -> str:
@@ -151,7 +172,7 @@ class RagaAdmin(TermAdmin):
 
 @admin.register(Tala)
 class TalaAdmin(TermAdmin):
-    list_display = ["entry", "beats", "other_names", "krithis"]
+    list_display = ["entry", "beats", "other_names", "origin", "krithis"]
 
 
 def _krithis_url(term: Term) -> str:

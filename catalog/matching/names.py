@@ -131,6 +131,10 @@ class NameIndex:
         terms, confidence = self._find(exact_key(self._kind, text), composer)
         return Match(next(iter(terms)), confidence) if len(terms) == 1 else None
 
+    def meanings(self, text: str, composer: Hashable | None = None) -> set[Hashable]:
+        """The entry that the text is matched to, or those between which a curator is asked."""
+        return self._find(exact_key(self._kind, text), composer)[0]
+
     def suggest(self, text: str, composer: Hashable | None = None, limit: int = 5) -> list[Suggestion]:
         """Entries that the text may name, best first."""
         key = exact_key(self._kind, text)

@@ -99,6 +99,12 @@ def read_tala(text: str) -> TalaShape | None:
     return TalaShape(base, jati, said.get("nadai", "chatusra"), int(said.get("kalai", 1)))
 
 
+def read_jati(text: str) -> str | None:
+    """The usual spelling of a jati or nadai."""
+    tokens = [token for token in _tokens(text) if token not in ("jati", "nadai")]
+    return tokens[0] if len(tokens) == 1 and tokens[0] in _JATIS else None
+
+
 def _tokens(text: str) -> list[str]:
     """The known words in the text, run together or not; none if anything is left over."""
     tokens = []

@@ -20,7 +20,8 @@ from catalog.storage.transactions import write_transaction
 from catalog.term_uses import REFERENCES, users_of
 
 LINKS = ("parent_id", "counterpart_id")
-FIELDS = ("name", "melakarta", *LINKS, "arohana", "avarohana", "jati", "nadai", "kalai", "beats", "notes")
+# Every field of the model, so that a new one is not dropped. Notes are joined, never chosen between.
+FIELDS = [field.attname for field in Term._meta.concrete_fields if field.editable and field.name != "notes"]
 
 
 def preview_term_merge(*, term_id: UUID, into_id: UUID) -> Preview:
@@ -31,6 +32,10 @@ def preview_term_merge(*, term_id: UUID, into_id: UUID) -> Preview:
         f"{songs:,} krithi{'s' * (songs != 1)} will move from “{other}” to the merged entry.",
         "Both names, and all their other names, will mean the merged entry.",
     ]
+    if other.notes:
+        notes.append(f"The notes on “{other}” will be added to the merged entry’s: {other.notes}")
+    if (kept.melakarta or other.melakarta) and (kept.parent_id or other.parent_id):
+        notes.append("The merged entry will be a melakarta, so it will have no parent.")
     return Preview(kept.name, other.name, _version(kept, other), _compare(kept, other), notes)
 
 
@@ -90,8 +95,18 @@ def _merge_entries(other: Term, kept: Term, taken: Collection[str], journal: Jou
     journal.update([(other, {"merged_into_id": kept.pk})])
     values = {name: getattr(other, name) for name in FIELDS if name in taken}
     values |= {link: None for link in LINKS if values.get(link, getattr(kept, link)) in (other.pk, kept.pk)}
+    if other.notes not in kept.notes:
+        values["notes"] = f"{kept.notes}\n\n{other.notes}".strip()
+    parent = values.get("parent_id", kept.parent_id)
+    if values.get("melakarta", kept.melakarta) or _derives_from(parent, kept, other):
+        values["parent_id"] = None
     journal.update([(kept, values)])
     _move_names(other, kept, [name for name in names if name != kept.name], journal)
+
+
+def _derives_from(raga: UUID | None, kept: Term, other: Term) -> bool:
+    """Such a raga cannot be the merged entry's parent."""
+    return raga is not None and not {kept.pk, other.pk}.isdisjoint([raga, *current_lexicon().ancestors(raga)])
 
 
 def _terms(term_id: UUID, into_id: UUID) -> tuple[Term, Term]:
@@ -115,6 +130,10 @@ def _compare(kept: Term, other: Term) -> list[FieldChoice]:
 
     def text(term: Term, name: str) -> str:
         value = getattr(term, name)
+        if name == "parent_id" and (kept.melakarta or other.melakarta or _derives_from(value, kept, other)):
+            return ""
+        if isinstance(value, bool):
+            return "yes" if value else ""
         if name in LINKS:
             return lexicon.name(value) if value not in (None, kept.pk, other.pk) else ""
         return "" if value is None else str(value)

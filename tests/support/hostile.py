@@ -6,7 +6,7 @@ import io
 from django.contrib.auth.models import User
 
 from catalog.editing import edit_krithi, save_term, set_state
-from catalog.models import Kind, Krithi, Lyric, Provenance
+from catalog.models import Kind, Krithi, Lyric, Provenance, Term
 from imports.models import Batch, BatchEvent, ImportedKrithi, Source, Task
 from imports.review import approving, deciding, proposals
 from imports.stages import intake
@@ -21,8 +21,9 @@ def fill_with_hostile_text():
     user = User.objects.create_user(MARKUP, first_name=MARKUP)
     names = {}
     for kind in Kind.values:
-        values = {"name": f"{kind} {MARKUP}", "notes": MARKUP, "arohana": MARKUP}
+        values = {"name": f"{kind} {MARKUP}", "notes": MARKUP}
         names[kind], _ = save_term(kind=kind, user=user, values=values, aliases=[(f"other {MARKUP}", None)])
+    Term.objects.filter(pk=names["raga"].pk).update(arohana=MARKUP)  # as 0.1.0 let a curator save it
     _stage_manifest(user)
     first, second = _stage_page("Sung", "two", names), _stage_page("Another", "three", names)
     for row in (first, second):

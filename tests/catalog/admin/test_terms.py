@@ -52,3 +52,20 @@ def test_a_merged_raga_redirects(curator):
     url = f"{RAGAS}{gone.pk}/merge/{kept.pk}/"
     curator.post(url, form_values(curator.get(url), "//form[.//*[@name='version']]"))
     assert curator.get(f"{RAGAS}{gone.pk}/change/").url == f"{RAGAS}{kept.pk}/change/"
+
+
+def test_a_look_alike_is_added_only_once_its_box_is_ticked(curator):
+    assert "is a different raga" not in curator.get(f"{RAGAS}add/").text
+    page = curator.post(f"{RAGAS}add/", {"name": "Mohannam", "notes": "Mine"})
+    assert "already read as the raga “Mohanam”" in page.text and "“Mohannam” is a different raga" in page.text
+    ticked = form_values(page) | {"different": "Mohannam"}
+    assert "already read as the raga “Todi”" in curator.post(f"{RAGAS}add/", ticked | {"name": "Thodi"}).text
+    curator.post(f"{RAGAS}add/", ticked)
+    assert Raga.objects.get(name="Mohannam").notes == "Mine"
+
+
+def test_ragas_are_listed_by_origin(curator):
+    listed = curator.get(RAGAS, {"origin": "cross-checked", "q": "Kalyani"}).context["cl"].result_list
+    assert listed[0].name == "Kalyani"
+    assert "agree on its name, parent and scale" in curator.get(f"{RAGAS}{listed[0].pk}/change/").text
+    assert not curator.get(RAGAS, {"origin": "added-by-a-curator"}).context["cl"].result_list

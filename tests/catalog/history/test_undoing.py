@@ -79,11 +79,12 @@ def test_nothing_comes_back_pointing_at_a_merged_entry():
 
 
 def test_a_name_that_has_been_given_again_is_an_obstacle():
-    deity, _ = editing.save_term(kind="deity", values={"name": "Zzum"}, user=None)
-    _, renaming = editing.save_term(kind="deity", term_id=deity.pk, values={"name": "Qwert"}, user=None)
+    deity, _ = editing.save_term(kind="deity", values={"name": "Qwert"}, user=None)
+    editing.save_term(kind="deity", term_id=deity.pk, values={"name": "Zzum"}, user=None)
+    deletion = editing.delete_terms(term_ids=[deity.pk], user=None)
     editing.save_term(kind="deity", values={"name": "Zzum"}, user=None)
     with pytest.raises(Refusal, match="Added the deity “Zzum”"):
-        take_back(renaming)
+        take_back(deletion)
 
 
 def test_a_large_action_and_its_undo_each_send_one_signal(large_approval, django_capture_on_commit_callbacks):

@@ -87,6 +87,16 @@ def test_a_new_entry_gives_way_to_a_curators_own(release):
     assert Alias.objects.get(text="Dhanam").term_id == own.pk
 
 
+def test_a_new_entry_gives_way_to_another_spelling_that_a_curator_added_or_taught(release):
+    own = Raga.objects.create(name="Pavala Mallikai", arohana="S P S")
+    Alias.objects.create(term=raga("Todi"), text="Thamaraivalli")
+    count = Raga.objects.count()
+    release("janyas.csv", "Mohanam,28", "Pavalamallika,28,S G3 S,,,,,\nTamaraivalli,8,,,,,,\nMohanam,28")
+    release("melakartas.csv", "Pavani,", "Pavani,Pavalamalika")
+    assert (Raga.objects.count(), raga(own.name).arohana) == (count, "S P S")
+    assert not Alias.objects.filter(text="Pavalamalika").exists()
+
+
 def test_new_links_and_aliases_follow_merges_and_skip_deletions(release):
     Raga.objects.filter(name="Pavani").update(merged_into=term_id("raga", "Todi"))
     raga("Jonpuri").delete()

@@ -96,7 +96,7 @@ def test_merging_two_ragas_drops_only_their_key_and_strengthens_the_match():
 def test_a_new_raga_takes_its_spelling_from_a_look_alike():
     [row] = stage(song(TITLE, "Mohannam"))
     assert row.raga_id == raga("Mohanam")
-    term, _ = save_term(kind="raga", values={"name": "Mohannam"}, user=None)
+    term, _ = save_term(kind="raga", values={"name": "Mohannam"}, user=None, different=["Mohannam"])
     row.refresh_from_db()
     assert row.raga_id == term.pk
 

@@ -127,10 +127,12 @@ def test_a_new_name_reaches_loose_spellings_and_looks_no_others_up(monkeypatch):
     assert "Qvertinikai" in asked and "Mohanamu" not in asked
 
 
-def test_renaming_an_entry_lets_go_of_its_old_spellings():
+def test_renaming_an_entry_keeps_its_old_spellings_until_that_name_is_removed():
     term, _ = save_term(kind="raga", user=None, values={"name": "Qwerthinika"})
     old, new = stage(song("first", "Qvertinikai"), song("second", "Zulfikkari"))
     save_term(kind="raga", user=None, term_id=term.pk, values={"name": "Zulfikari"})
+    assert fresh(old).raga_id == term.pk
+    save_term(kind="raga", user=None, term_id=term.pk, values={}, aliases=[])
     assert (old.raga_id, fresh(old).raga_id, new.raga_id, fresh(new).raga_id) == (term.pk, None, None, term.pk)
     assert not Resolution.objects.filter(raw_name="Qvertinikai").exists()
 
