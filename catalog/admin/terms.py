@@ -48,7 +48,7 @@ class TermList(QuickList):
 class TermAdmin(SpreadsheetAdmin, EntryAdmin):
     sheet_template = "admin/catalog/term.html"
     empty_value_display = ""
-    list_display = ["entry", "other_names", "origin", "krithis"]
+    list_display = ["entry", "other_names", "krithis", "origin"]
     ordering = [Lower("name"), "id"]
     search_fields = ["name"]
     search_help_text = "Any of its names, in any spelling or script"
@@ -157,7 +157,7 @@ class OriginFilter(admin.SimpleListFilter):
 
 @admin.register(Raga)
 class RagaAdmin(TermAdmin):
-    list_display = ["entry", "family", "scale", "other_names", "origin", "krithis"]
+    list_display = ["entry", "family", "scale", "other_names", "krithis", "origin"]
     list_select_related = ["parent"]
     list_filter = [RagaKindFilter, OriginFilter]
 
@@ -172,7 +172,7 @@ class RagaAdmin(TermAdmin):
 
 @admin.register(Tala)
 class TalaAdmin(TermAdmin):
-    list_display = ["entry", "beats", "other_names", "origin", "krithis"]
+    list_display = ["entry", "beats", "other_names", "krithis", "origin"]
 
 
 def _krithis_url(term: Term) -> str:

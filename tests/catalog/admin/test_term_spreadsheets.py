@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from catalog.editing import save_term
 from catalog.models import Action, Kind, Raga
 from tests.support.forms import form_values
-from tests.support.people import said
+from tests.support.people import said, signed_in
 from tests.support.review import picture, take_back, term
 
 RAGAS = "/admin/catalog/raga/"
@@ -121,6 +121,7 @@ def test_a_bad_file_is_refused_with_its_reason(curator, content, message):
     assert message in page.text and not page.context.get("can_import")
 
 
-def test_a_viewer_exports_but_does_not_import(viewer):
+def test_a_viewer_exports_but_does_not_import(db):
+    viewer = signed_in("Viewer")
     assert viewer.get(f"{RAGAS}export.xlsx").status_code == 200
     assert preview(viewer, b"Name\nZzum\n").status_code == 403
