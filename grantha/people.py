@@ -2,15 +2,18 @@
 
 from typing import Any
 
+from axes.models import AccessAttempt
 from axes.utils import reset
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import Group, User
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 
 from catalog.admin.lists import QuickListAdmin
@@ -41,6 +44,7 @@ class PersonForm(forms.ModelForm[User]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["role"] = role_of(self.instance)
+        self.initial["is_active"] = self.instance.is_active and self.instance.is_staff
 
     def clean(self) -> None:
         super().clean()
@@ -49,14 +53,24 @@ class PersonForm(forms.ModelForm[User]):
             raise forms.ValidationError("Ask another administrator to change your own role or close your account.")
 
 
+class NewPasswordForm(AdminPasswordChangeForm):
+    """Without the stock choice of signing in by some other means, which Grantha does not have."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.pop("usable_password", None)
+
+
 class PersonAdmin(QuickListAdmin, UserAdmin[User]):
     form = PersonForm
     add_form = NewPersonForm
     add_form_template = None
+    change_password_form = NewPasswordForm
+    change_user_password_template = "admin/people/password.html"
     add_fieldsets = [(None, {"fields": ["username", "first_name", "last_name", "role", "password1", "password2"]})]
     fieldsets = [(None, {"fields": ["username", "first_name", "last_name", "role", "is_active", "new_password"]})]
     readonly_fields = ["new_password"]
-    list_display = ["username", "first_name", "last_name", "role", "can_sign_in", "last_login"]
+    list_display = ["username", "first_name", "last_name", "role", "access", "last_login"]
     list_filter = []
     search_fields = ["username", "first_name", "last_name"]
     search_help_text = "Name"
@@ -66,9 +80,15 @@ class PersonAdmin(QuickListAdmin, UserAdmin[User]):
     def role(self, user: User) -> str:
         return role_of(user)
 
-    @admin.display(boolean=True)
-    def can_sign_in(self, user: User) -> bool:
-        return user.is_active and user.is_staff
+    @admin.display(description="Access")
+    def access(self, user: Any) -> str:
+        if not (user.is_active and user.is_staff):
+            tone, words = "plain", "Cannot sign in"
+        elif not user.has_usable_password():
+            tone, words = "warn", "Has no password"
+        else:
+            tone, words = ("bad", "Locked out") if user.is_locked_out else ("good", "Can sign in")
+        return format_html('<span class="badge {}">{}</span>', tone, words)
 
     @admin.display(description="Password")
     def new_password(self, user: User) -> str:
@@ -81,7 +101,12 @@ class PersonAdmin(QuickListAdmin, UserAdmin[User]):
         self.message_user(request, "They can try to sign in again now.")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).prefetch_related("groups")
+        failures = AccessAttempt.objects.filter(
+            username=OuterRef("username"),
+            failures_since_start__gte=settings.AXES_FAILURE_LIMIT,
+            attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME,
+        )
+        return super().get_queryset(request).annotate(is_locked_out=Exists(failures)).prefetch_related("groups")
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, *args, **kwargs)

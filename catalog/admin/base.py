@@ -98,7 +98,7 @@ class SongAdmin(ListAdmin):
     """A list of krithis or staged rows, searched by sound."""
 
     search_fields = ["title"]
-    search_help_text = "Title, lyric, raga or composer, in any spelling or script"
+    search_help_text = "Title, lyric, raga, tala, composer, deity or temple, in any spelling or script"
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return SongList

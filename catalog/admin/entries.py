@@ -40,12 +40,15 @@ class EditingAdmin(ListAdmin):
         """Where Save and Cancel lead."""
         return self.url("change", entry.pk) if entry else self.url("changelist")
 
-    def edit(self, request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+    def edit(
+        self, request: HttpRequest, id: UUID | None = None, form_class: type[EntryForm] | None = None
+    ) -> HttpResponse:
+        form_class = form_class or self.entry_form
         if request.method != "POST":
             entry = self.editable(request, id) if id else None
-            return self.show_form(request, entry, form_for(self.entry_form, entry))
-        edit, entry = Edit(self.entry_form, request.POST), None
-        form = form_for(self.entry_form, None, request.POST)
+            return self.show_form(request, entry, form_for(form_class, entry))
+        edit, entry = Edit(form_class, request.POST), None
+        form = form_for(form_class, None, request.POST)
         try:
             with write_transaction():
                 clashes: list[str] = []

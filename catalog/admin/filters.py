@@ -1,4 +1,4 @@
-"""List filters for names, of which there are too many to list."""
+"""The kinds of list filter: by named conditions, by a value, and by a name of the vocabulary."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +10,44 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from catalog.admin.fields import TermSelect
+
+
+class ChoiceFilter(admin.SimpleListFilter):
+    """Named conditions. With a `usual` one there is no stock "All"."""
+
+    conditions: dict[str, Any]  # each a label and a Q
+    usual = ""
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, label) for name, (label, _) in self.conditions.items()]
+
+    def value(self) -> str | None:
+        return super().value() or self.usual or None
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        yield from list(super().choices(changelist))[bool(self.usual) :]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not (chosen := self.value()):
+            return queryset
+        if chosen not in self.conditions:
+            raise IncorrectLookupParameters
+        return queryset.filter(self.conditions[chosen][1])
+
+
+class ValueFilter(admin.SimpleListFilter):
+    """Unless it offers values of its own, it is shown only when a link from another page has set it."""
+
+    parameter_name: str
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(text, text)] if (text := self.value()) else []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return self.narrow(queryset, text) if (text := self.value()) else queryset
+
+    def narrow(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        raise NotImplementedError
 
 
 class TermFilter(admin.SimpleListFilter):

@@ -11,8 +11,10 @@ from django.utils.html import format_html
 
 from catalog import editing
 from catalog.admin.base import SongAdmin
+from catalog.admin.completeness import MissingFilter, value_filter
 from catalog.admin.entries import EntryAdmin
 from catalog.admin.filters import TermFilter, term_filter
+from catalog.admin.lists import with_matched_line
 from catalog.admin.reporting import report_job
 from catalog.admin.song_forms import KrithiForm
 from catalog.merging.krithis import merge_krithis, preview_krithi_merge
@@ -45,7 +47,14 @@ class KrithiAdmin(EntryAdmin, SongAdmin):
     when_empty = "The catalogue is empty. An imported row becomes a krithi when it is approved."
     list_display = ["krithi", "raga", "tala_name", "composer", "status"]
     list_select_related = ["composer", "tala"]
-    list_filter = ["state", term_filter("composer"), RagaFilter, *map(term_filter, ("tala", "deity", "temple"))]
+    list_filter = [
+        "state",
+        term_filter("composer"),
+        RagaFilter,
+        *map(term_filter, ("tala", "deity", "temple")),
+        MissingFilter,
+        *map(value_filter, ("form", "language")),
+    ]
     ordering = [Lower("title"), "id"]
     sortable_by = ["krithi"]
     actions = [
@@ -70,7 +79,7 @@ class KrithiAdmin(EntryAdmin, SongAdmin):
 
     @admin.display(description="Title", ordering=Lower("title"))
     def krithi(self, krithi: Krithi) -> str:
-        return krithi.title
+        return with_matched_line(krithi)
 
     @admin.display
     def raga(self, krithi: Any) -> str:

@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
 
 from catalog import search
 
@@ -84,6 +85,22 @@ class SongList(QuickList):
         if ORDER_VAR in self.params:
             return list(self.unsearched.filter(pk__in=ids).values_list("pk", flat=True))
         return ids
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if self.query.strip():
+            lines = self.matched_lines()
+            for song in self.result_list:
+                song.matched_line = lines.get(song.pk)
+
+    def matched_lines(self) -> dict[UUID, Any]:
+        return search.matched_lines(self.result_list, self.query)
+
+
+def with_matched_line(song: Any) -> str:
+    """Its title, and the line that a search found, if that is another."""
+    line = getattr(song, "matched_line", None)
+    return format_html('{}<span class="matched">{}</span>', song.title, line.text) if line else song.title
 
 
 class QuickListAdmin(admin.ModelAdmin):

@@ -25,6 +25,7 @@ class Offer(NamedTuple):
     summary: str
     url: str
     badge: str = ""
+    matched_line: Any = None
 
 
 def merge_title(preview: Preview) -> str:

@@ -4,10 +4,12 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
+from catalog.admin.edits import EntryForm
 from catalog.admin.entries import EditingAdmin, Replaced
+from catalog.admin.fields import LyricsField
 from catalog.admin.song_forms import SongForm
 from catalog.fields import FIELDS
 from catalog.models import Action
@@ -44,14 +46,28 @@ class RowForm(SongForm):
         return entry, correct(row_id=entry.pk, user=user, values=values, lyrics=self.new_lyrics(), chosen=emptied)
 
 
+class RowLyricForm(EntryForm):
+    lyrics = LyricsField(label="Lyric")
+
+    def start_from(self, entry: ImportedKrithi) -> None:
+        self.initial["lyrics"] = (RowLyric.objects.filter(pk=entry.pk).first() or RowLyric()).lyrics
+
+    def save(self, entry: ImportedKrithi, *, user: Any, expected: Any) -> tuple[ImportedKrithi, Action | None]:
+        return entry, correct(row_id=entry.pk, user=user, lyrics=self.cleaned_data["lyrics"])
+
+
 class CorrectionPage(EditingAdmin):
     entry_form = RowForm
 
     def pages(self) -> list[URLPattern]:
         return [
             self.page("<uuid:id>/edit/", self.edit, "edit", permission=MAY_DECIDE, post=MAY_DECIDE),
+            self.page("<uuid:id>/lyric/", self.edit_lyric, "edit_lyric", permission=MAY_DECIDE, post=MAY_DECIDE),
             *super().pages(),
         ]
+
+    def edit_lyric(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        return self.edit(request, id, RowLyricForm)
 
     def editable(self, request: HttpRequest, id: UUID) -> ImportedKrithi:
         row = find_row(id)

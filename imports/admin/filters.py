@@ -1,6 +1,5 @@
 """The filters of the lists. None grows with the data: a long list offers its first few, and the one that is chosen."""
 
-from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
@@ -11,36 +10,13 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from catalog.admin.filters import TermFilter
+from catalog.admin.filters import ChoiceFilter, TermFilter, ValueFilter
 from imports.admin.standing import STANDINGS
 from imports.models import Batch, ImportedKrithi, Mention, SongList, Source
 from imports.naming.quality import TIERS
 from imports.review.batches import listed_rows, relists_many
 
 MOST_OFFERED = 8
-
-
-class ChoiceFilter(admin.SimpleListFilter):
-    """Named conditions. With a `usual` one there is no stock "All"."""
-
-    conditions: dict[str, Any]  # each a label and a Q
-    usual = ""
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(name, label) for name, (label, _) in self.conditions.items()]
-
-    def value(self) -> str | None:
-        return super().value() or self.usual or None
-
-    def choices(self, changelist: Any) -> Iterator[Any]:
-        yield from list(super().choices(changelist))[bool(self.usual) :]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if not (chosen := self.value()):
-            return queryset
-        if chosen not in self.conditions:
-            raise IncorrectLookupParameters
-        return queryset.filter(self.conditions[chosen][1])
 
 
 class StandingFilter(ChoiceFilter):
@@ -119,22 +95,15 @@ class RagaFilter(TermFilter):
         return queryset.filter(pk__in=Mention.objects.filter(term=term).values("row"))
 
 
-class LinkedFilter(admin.SimpleListFilter):
-    """Shown only when a link from another page has set it."""
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(text, text)] if (text := self.value()) else []
-
-
-class SpellingFilter(LinkedFilter):
+class SpellingFilter(ValueFilter):
     title, parameter_name = "unknown spelling", "spelling"
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(pk__in=Mention.objects.filter(term=None, spelling=self.value()).values("row"))
+    def narrow(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        return queryset.filter(pk__in=Mention.objects.filter(term=None, spelling=value).values("row"))
 
 
-class CauseFilter(LinkedFilter):
+class CauseFilter(ValueFilter):
     title = parameter_name = "cause"
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(error=self.value())
+    def narrow(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        return queryset.filter(error=value)

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from catalog.admin.completeness import chart
 from catalog.models import Action, Job, Krithi
 from imports.admin.duplicates import MOST_PAIRS, open_pairs
 from imports.admin.progress import batch_activity
@@ -48,6 +49,7 @@ def home_context(request: HttpRequest) -> dict[str, Any]:
         "tiles": [tile for tile in _tiles(rows, may) if tile.number],
         "batches": [(batch, batch_activity(batch)) for batch in batches],
         "jobs": jobs,
+        "chart": chart() if may("catalog.view_krithi") else None,
         "actions": actions[:MOST_LISTED] if may("catalog.view_action") else [],
         "is_live": bool(jobs) or any(batch.status == Batch.Status.RUNNING for batch in batches),
     }

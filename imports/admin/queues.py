@@ -1,5 +1,6 @@
 """A curator works through the list that they came from: its filters, search and order travel in each page's address."""
 
+from collections.abc import Collection
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -13,10 +14,12 @@ from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponseRedirect, QueryDict
 from django.urls import reverse
 
+from catalog import search
 from catalog.admin.lists import SongList
+from catalog.models.krithis import Lyrics
 from catalog.values import LONGEST_TITLE
 from imports.admin.standing import PENDING
-from imports.models import ImportedKrithi
+from imports.models import ImportedKrithi, RowLyric
 
 FILTERS = "_changelist_filters"  # the admin's own name, which it adds to a list's links
 PLACE = "_place"  # where in the list the row stood when it was opened, since an edit can move it
@@ -34,9 +37,16 @@ class RowList(SongList):
     def readable(self) -> QuerySet[Any]:
         return self.apply_select_related(self.root_queryset)
 
+    def matched_lines(self) -> dict[UUID, Any]:
+        return search.matched_lines(self.result_list, self.query, readings=_lyrics_of_rows)
+
     def get_results(self, request: HttpRequest) -> None:
         if not getattr(request, "only_the_query", False):
             super().get_results(request)
+
+
+def _lyrics_of_rows(ids: Collection[UUID]) -> dict[UUID, list[Lyrics]]:
+    return {lyric.pk: [lyric.lyrics] for lyric in RowLyric.objects.filter(pk__in=list(ids))}
 
 
 class Queue:

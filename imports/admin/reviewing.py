@@ -1,5 +1,6 @@
 """The review page: a row beside its candidates, with everything that a decision rests on."""
 
+import zlib
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -11,18 +12,21 @@ from django.urls import URLPattern
 from django.utils.timezone import now
 
 from catalog.admin.base import ListAdmin
+from catalog.admin.edits import form_for
 from catalog.admin.reporting import say
 from catalog.errors import Refusal
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Action
 from catalog.models.krithis import Lyrics
 from imports.admin import comparing
+from imports.admin.corrections import RowLyricForm
 from imports.admin.lessons import MAY_TEACH, lesson_forms, named_scale
 from imports.admin.queues import Queue
 from imports.admin.sheets import Match, Sheet, row_sheet, sheets
 from imports.admin.standing import MAY_DECIDE, MAY_VIEW, quality_badge, row_badges
-from imports.models import Candidate, ImportedKrithi, RowLyric
+from imports.models import Candidate, ImportedKrithi, RowLyric, StoredPage
 from imports.naming.quality import FULL_MARKS
+from imports.parsing import NotAKrithi, page_text
 from imports.review import merging, names
 from imports.review.blockers import blockers
 from imports.review.versions import row_version
@@ -91,6 +95,7 @@ class ReviewPage(ListAdmin):
             readings=_readings(songs),
             quality=quality_badge(row),
             quality_parts=[(part, row.quality_parts.get(part, 0), most) for part, most in FULL_MARKS.items()],
+            **_page_text(request, row),
             **(_questions(request, row, matches, lexicon) if is_pending else _outcome(row)),
         )
 
@@ -108,6 +113,20 @@ def _readings(songs: list[Sheet]) -> list[tuple[str, Lyrics]]:
         return [("", own)]
     theirs = f"The lyric of “{other.title}”", comparing.marked_lyrics(other.lyrics, own)
     return [("This row’s lyric", comparing.marked_lyrics(own, other.lyrics)), theirs] if own else [theirs]
+
+
+def _page_text(request: HttpRequest, row: ImportedKrithi) -> dict[str, Any]:
+    """Only when it is asked for, since reading a page takes as long as all the rest."""
+    pages = StoredPage.objects.filter(pk=row.page_key)
+    if "text" not in request.GET or not (page := pages.first()):
+        return {"has_page": pages.exists()}
+    try:
+        context: dict[str, Any] = {"page_text": page_text(zlib.decompress(page.content), charset=page.charset)}
+    except NotAKrithi as refusal:
+        context = {"page_text": str(refusal)}
+    if row.status == ImportedKrithi.Status.PENDING and request.user.has_perm(MAY_DECIDE):
+        context["form"] = form_for(RowLyricForm, row)
+    return context | {"has_page": True, "shows_page": True}
 
 
 def _questions(request: HttpRequest, row: ImportedKrithi, matches: list[Match], lexicon: Lexicon) -> dict[str, Any]:

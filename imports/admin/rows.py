@@ -11,6 +11,7 @@ from django.utils.html import format_html
 
 from catalog.admin.base import SongAdmin
 from catalog.admin.filters import term_filter
+from catalog.admin.lists import with_matched_line
 from catalog.admin.reporting import report_job
 from imports.admin import filters
 from imports.admin.corrections import CorrectionPage
@@ -73,7 +74,7 @@ class RowAdmin(ReviewPage, DecisionButtons, MergePages, CorrectionPage, SongAdmi
 
     @admin.display(description="Title", ordering="by_title")
     def song(self, row: ImportedKrithi) -> str:
-        return row.title
+        return with_matched_line(row)
 
     @admin.display(description="Raga")
     def raga_name(self, row: ImportedKrithi) -> str:

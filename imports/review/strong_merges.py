@@ -102,4 +102,4 @@ class _Scene:
 
 
 def _precedence(row: ImportedKrithi) -> tuple[Any, ...]:
-    return -row.source.authority, not row.has_lyric, row.batch_id, row.url
+    return -row.source.authority if row.source else 0, not row.has_lyric, row.batch_id, row.url

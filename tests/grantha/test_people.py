@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from tests.support.people import person, signed_in
+from tests.support.tab import Tab
 
 pytestmark = pytest.mark.django_db
 
@@ -59,3 +60,23 @@ def test_wrong_passwords_lock_one_name_at_one_address_until_it_is_unlocked():
 @pytest.mark.parametrize("name", ["a\0b", "x" * 1000])
 def test_a_name_that_cannot_be_stored_is_just_refused(name):
     assert sign_in(name, "guess") == 200
+
+
+def test_the_list_says_who_can_sign_in_and_why_others_cannot():
+    person("Curator", "able", PASSWORD), person("Curator", "locked", PASSWORD), person("Curator", "passwordless")
+    User.objects.create_user("outsider", password=PASSWORD)
+    for _ in range(5):
+        sign_in("locked", "guess")
+    tab = Tab("Administrator").open("auth_user_changelist")
+    access = dict(zip(tab.listed, tab.texts("//td[@class='field-access']"), strict=True))
+    assert [access[name] for name in ("able", "locked", "passwordless", "outsider")] == [
+        *("Can sign in", "Locked out", "Has no password", "Cannot sign in")
+    ]
+
+
+def test_the_password_page_only_sets_a_password():
+    tab = Tab("Administrator").open("auth_user_password_change", person("Curator", "one", "old one").pk)
+    assert "LDAP" not in tab.response.text and "authentication" not in tab.text
+    assert "required" in tab.press("Set the password").text
+    tab.press("Set the password", password1=PASSWORD, password2=PASSWORD)
+    assert sign_in("one", PASSWORD) == 302

@@ -6,7 +6,7 @@ from django.core.management import call_command
 from catalog.commands import Command as BaseCommand
 from catalog.errors import Refusal
 from catalog.models import Job
-from imports.models import Batch
+from imports.models import Batch, ImportedKrithi
 from imports.review import batches
 from imports.review.approving import approve_all
 from imports.review.commands import outcome_lines
@@ -38,6 +38,9 @@ class Command(BaseCommand):
     def handle(self, *, control: str, id: int | None, **options: Any) -> None:
         if control == "list":
             self._list()
+        elif id is None and control == "merge-strong":
+            finish_interrupted_jobs()
+            self._merge_strong(None)
         elif id is None:
             raise Refusal(f"Say which batch: `grantha batch {control} ID`. `grantha batch list` shows them all.")
         else:
@@ -88,8 +91,9 @@ class Command(BaseCommand):
     def _approve(self, batch: Batch, **_: Any) -> None:
         self._run(approve_all(rows=batch.rows, user=None, batch=batch))
 
-    def _merge_strong(self, batch: Batch, **_: Any) -> None:
-        self._run(merge_all_strong(rows=batch.rows, user=None, batch=batch))
+    def _merge_strong(self, batch: Batch | None, **_: Any) -> None:
+        rows = batch.rows if batch else ImportedKrithi.objects.all()
+        self._run(merge_all_strong(rows=rows, user=None, batch=batch))
 
     def _reject(self, batch: Batch, *, reason: str, **_: Any) -> None:
         self._run(reject_all(rows=batch.rows, user=None, reason=reason, batch=batch))

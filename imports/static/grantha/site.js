@@ -16,14 +16,13 @@ document.addEventListener("keydown", (event) => {
   target.click();
 }, { capture: true }); // before a picker closes itself on Esc
 
-// Esc is easily pressed once too often, so it asks before it throws typing away.
+// Esc or a decision's key is easily pressed by mistake, so the browser asks before it throws typing away.
 let unsaved = Boolean(document.querySelector("[data-unsaved]"));
 const noteTyping = ({ target }) => { unsaved ||= Boolean(target.closest(".entry-form")); };
 document.addEventListener("input", noteTyping);
 document.addEventListener("edited", noteTyping);
-document.addEventListener("click", (event) => {
-  if (unsaved && event.target.closest(".entry-form [data-key=escape]") && !confirm("Leave without saving your changes?")) event.preventDefault();
-});
+document.addEventListener("submit", ({ target }) => { unsaved &&= !target.matches(".entry-form"); });
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
 // A double click sends a form once.
 const DOUBLE_CLICK_MS = 800;
@@ -46,15 +45,16 @@ document.addEventListener("click", (event) => {
   if (opens) document.getElementById(opens).showModal();
   if (tab) {
     localStorage.setItem("grantha.tab", tab);
-    showTab(tab);
+    showTab(tab, true);
   }
 });
 
 // A row of tabs that lacks the script keeps the one it has.
-function showTab(wanted) {
+function showTab(wanted, clicked = false) {
   for (const bar of document.querySelectorAll(".tabs")) {
     const tabs = [...bar.children];
-    const shown = tabs.find((tab) => tab.dataset.tab === wanted) ?? bar.querySelector("[aria-pressed=true]") ?? tabs[0];
+    const shown = tabs.find((tab) => tab.dataset.tab === wanted && (clicked || !tab.matches(".unused"))) ?? bar.querySelector("[aria-pressed=true]")
+      ?? bar.querySelector(":not(.unused)") ?? tabs[0];
     for (const tab of tabs) tab.setAttribute("aria-pressed", tab === shown);
     for (const panel of bar.parentElement.querySelectorAll(":scope > [data-panel]")) {
       panel.hidden = panel.dataset.panel !== shown.dataset.tab;

@@ -4,7 +4,8 @@ import pytest
 
 from catalog.merging.krithis import merge_krithis
 from catalog.models import Krithi, Raga
-from imports.models import RowLyric
+from imports.fetching.pages import new_page, store_pages
+from imports.models import ImportedKrithi, RowLyric
 from tests.support.people import person
 from tests.support.review import as_shown, catalogued, fresh, lyric, term
 from tests.support.rows import song, stage
@@ -112,3 +113,15 @@ def test_clearing_a_krithis_tala_clears_its_spelling(tab):
     (krithi,) = catalogued(song("Bantu reeti", tala="aadi"))
     tab.open("catalog_krithi_edit", krithi.pk).press("Save", tala="")
     assert Krithi.objects.values_list("tala", "tala_text").get() == (None, "")
+
+
+def test_a_section_is_corrected_beside_the_pages_text(tab):
+    (row,) = stage(song("Bantu reeti", language="Telugu", lyrics=lyric("bantu reeti\ntunta vinti")))
+    assert "page’s text" not in tab.review(row).text
+    ImportedKrithi.objects.filter(pk=row.pk).update(page_key=row.pk)
+    store_pages([new_page(row.pk, row.url, b"<p>bantu reeti</p><p>anu &lt;b&gt;</p><p>tunta vinti</p>")])
+    assert "anu <b>" in tab.review(row).follow("Compare with the page").texts("//*[@role='region']")[0]
+    sections = {"was": ["", ""], "type": ["pallavi", "anupallavi"], "text": ["bantu reeti", "tunta vinti"]}
+    tab.press("Save the lyric", **{f"lyrics-latin-{part}": values for part, values in sections.items()})
+    assert tab.texts("//h3[@class='section-name']") == ["Pallavi", "Anupallavi"]
+    assert (fresh(row).edits, fresh(row).language) == ({}, "Telugu")

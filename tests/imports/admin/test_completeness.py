@@ -1,0 +1,68 @@
+import pytest
+
+from catalog.admin import completeness
+from imports.review.merging import merge
+from tests.support.review import catalogued, lyric
+from tests.support.rows import song, stage
+
+KRITHIS = "catalog_krithi_changelist"
+
+
+@pytest.fixture
+def catalogue(db):
+    whole, *_ = catalogued(
+        song("Bantu reeti", tala="Adi", language="Telugu", form="krithi", lyrics=lyric("bantu reeti")),
+        song("Endaro", language="telugu", lyrics=lyric("ఎందరో", script="telugu")),
+        song("Viriboni", "", "Syama Sastri", tala="Ata", form="varnam"),
+    )
+    (copy,) = stage(song("Bantu reeti", url=""), list_name="another")
+    merge(row_id=copy.pk, into_id=whole.pk, user=None)
+
+
+def test_krithis_are_filtered_by_what_is_missing_and_by_form_and_language(tab, catalogue):
+    expected = {
+        "missing=lyric": ["Viriboni"],
+        "missing=raga": ["Viriboni"],
+        "missing=tala": ["Endaro"],
+        "missing=form": ["Endaro"],
+        "missing=language": ["Viriboni"],
+        "missing=telugu": ["Bantu reeti", "Viriboni"],
+        "missing=source": ["Endaro", "Viriboni"],
+        "form=varnam": ["Viriboni"],
+        "language=Telugu&missing=latin": ["Endaro"],
+    }
+    assert {query: tab.open(KRITHIS, query=f"?{query}").listed for query in expected} == expected
+    assert tab.open(KRITHIS).texts("//*[@data-filter-title='language']//a") == ["All", "Telugu"]
+
+
+def test_each_bar_on_home_leads_to_the_krithis_that_it_says_are_lacking(tab, catalogue):
+    assert tab.open("index").texts("//table[@class='completeness']//tr")[1:] == [
+        "Tyagaraja 2 100% 50% 50%",
+        "Syama Sastri 1 0% 100% 0%",
+        "All composers 3 66% 66% 33%",
+    ]
+    for bar in tab.page.xpath("//a[@class='bar']"):
+        assert f"{tab.client.get(bar.get('href')).context['cl'].result_count} without" == bar.get("title")
+
+
+def test_a_large_catalogue_is_not_counted_for_every_page(catalogue, monkeypatch, settings, django_assert_num_queries):
+    settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "chart"}}
+    monkeypatch.setattr(completeness, "MANY", 2)
+    first = completeness.chart()
+    with django_assert_num_queries(1):
+        assert completeness.chart() == first
+
+
+def test_a_search_shows_the_line_that_matched(tab):
+    catalogued(song("Bantu reeti", lyrics=lyric("bantu reeti", "romanchamanu ghana kanchukamu")))
+    (other,) = stage(song("Endaro"))
+    for page in [(KRITHIS,), ("imports_importedkrithi_changelist",), ("imports_importedkrithi_merge", other.pk)]:
+        assert tab.open(*page, query="?q=kanchukamu").texts("//*[@class='matched']") == [
+            "romanchamanu ghana kanchukamu"
+        ]
+
+
+def test_a_remembered_spelling_is_for_one_composer_only_where_it_means_something_else(tab):
+    stage(song("Bantu reeti", "hamsanaadam"), song("Ennadu", "kalAvati", "Dikshitar"))
+    tab.open("imports_resolution_changelist", query="?kind__exact=raga")
+    assert tab.texts("//td[@class='field-holds_for']") == ["Every composer", "Only Muthuswami Dikshitar"]
