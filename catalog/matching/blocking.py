@@ -15,6 +15,7 @@ from catalog.matching.profiles import Profile
 from catalog.matching.titles import consonants, stem
 
 MOST_RAGAS = 3
+_FIRST_LETTERS = 4
 _PLAIN, _OFFERS, _SEEKS = 0, 1, 2
 
 
@@ -36,10 +37,10 @@ def blocking_keys(song: Profile) -> set[int]:
             keys.update(_key(composer + raga, part) for part in _parts(opening, song.numbering) if composer)
     for raga in ragas:
         for later in song.second_words:
-            if len(later) >= TELLING_OPENING:
-                keys.add(
-                    _key(composer + raga, f"^{later[:4]}") if composer else _key(raga + later[:TELLING_OPENING], "")
-                )
+            if composer and len(later) >= _FIRST_LETTERS:
+                keys.add(_key(composer + raga, f"^{later[:_FIRST_LETTERS]}"))
+            elif len(later) >= TELLING_OPENING:
+                keys.add(_key(raga + later[:TELLING_OPENING], ""))
         if song.form:
             keys.update(_broad_keys(raga + song.form, seeking=not (song.titles or composer)))
             if composer:
@@ -66,7 +67,7 @@ def _ragas(song: Profile) -> tuple[str, ...]:
 def _parts(opening: str, numbering: str) -> Iterator[str]:
     """Within one composer and raga, a slip in any one sound leaves one of these whole."""
     yield f"{opening} {numbering}"  # Copies meet even when every other block of theirs is crowded.
-    yield f"^{opening[:4]}"
+    yield f"^{opening[:_FIRST_LETTERS]}"
     skeleton = consonants(opening)
     for start in range(min(3, len(skeleton) - 3)):
         yield skeleton[start : start + 4]

@@ -21,6 +21,7 @@ from catalog.matching.titles import (
 
 # Lengths are in letters of a title's key.
 TELLING_OPENING = 6
+TELLING_OPENING_ON_ONE_SITE = 8
 LONG_OPENING = 12
 TELLING_OPENING_IN_OTHER_RAGA = 9
 TELLING_AFTER_A_WORD = 7
@@ -103,9 +104,14 @@ def _title(match: TitleMatch, same_site: bool) -> Evidence:
     # A site that lists two titles usually means two songs.
     if match.likeness <= (Likeness.OTHER_LAST_VOWEL if same_site else Likeness.SIMILAR):
         return ev.SIMILAR_TITLE
-    if match.letters < (LONG_OPENING if same_site or not match.telling_letters else TELLING_OPENING):
-        return ev.COMMON_OPENING if match.likeness is Likeness.SAME_OPENING else ev.SIMILAR_TITLE
-    return ev.SAME_OPENING if match.likeness is Likeness.SAME_OPENING else ev.RESPELLED_TITLE
+    exact = match.likeness is Likeness.SAME_OPENING
+    if same_site:
+        enough = TELLING_OPENING_ON_ONE_SITE if exact and is_distinctive(match.opening) else LONG_OPENING
+    else:
+        enough = TELLING_OPENING if match.telling_letters else LONG_OPENING
+    if match.letters < enough:
+        return ev.COMMON_OPENING if exact else ev.SIMILAR_TITLE
+    return ev.SAME_OPENING if exact else ev.RESPELLED_TITLE
 
 
 def _on_one_page(
@@ -135,6 +141,8 @@ def _worth_a_look(
         return agree and not (composer.doubt or same_site)
     if composer.doubt:
         return agree and (match.likeness > Likeness.SIMILAR or match.telling_letters >= TELLING_AFTER_A_WORD)
+    if raga is ev.RAGA_UNKNOWN and match.likeness is Likeness.SIMILAR:
+        return False
     if raga is not ev.OTHER_RAGA:
         return match.letters >= 4 or match.likeness is Likeness.SAME
     if composer is ev.UNATTRIBUTED or pallavi in (ev.OTHER_PALLAVI, ev.PALLAVI_GOES_ON_DIFFERENTLY):

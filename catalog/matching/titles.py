@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein, Prefix
@@ -70,7 +69,7 @@ class TitleKeys(NamedTuple):
     keys: tuple[str, ...]
     """None for a title that is only a form."""
     second_word: str = ""
-    """The first key from its second word on."""
+    """The start of its key without its first word."""
     asides: tuple[str, ...] = ()
     """What stands in brackets, or beside a slash or a dash: a note, or other words that the song is known by."""
     numbering: str = ""
@@ -92,18 +91,13 @@ def read_keys(title: str, raga: str = "") -> TitleKeys:
     keys = tuple(dict.fromkeys(filter(None, map(opening_key, readings))))
     # A title that cannot be read still meets its exact copy.
     keys = keys or (opening_key(words) or "".join(title.casefold().split())[:LONGEST_KEY] + ".",)
-    first, _, rest = readings[0].strip().partition(" ")
-    second_word = keys[0][_key_length(first) :] if rest else ""
+    rest = readings[0].strip().partition(" ")[2]
+    second_word = rest and stem(opening_key(rest))[:_LONGEST_WORD_BEFORE]
     return TitleKeys(keys, second_word, tuple(filter(None, map(opening_key, asides))), number, read.form)
 
 
 def title_keys(title: str) -> tuple[str, ...]:
     return read_keys(title).keys
-
-
-@lru_cache(maxsize=8192)
-def _key_length(word: str) -> int:
-    return len(opening_key(word))
 
 
 def _numbering(words: str) -> str:
