@@ -57,9 +57,10 @@ _IMPROVISED_APART = r"th?aa?nam|pallavi|th?ani|aa?laa?p|ne?i?raval"
 _TIME_OR_NUMBER = re.compile(r"^\W*(?:\d{1,2}(?::\d\d){1,2}\b|\d{1,3}[.)](?= ))")
 _BREAK = re.compile(r"([()\[\]|:+]|(?<=\w\w) ?/| [-–—]+ ?|[-–—]+ |[–—])")
 _LAST_HYPHEN = re.compile(r"-(?=[\w ]+$)")
+_NOISE = "lyrics?|meanings?|notations?|translation|mp3|pdf|youtube|click|listen"
 _BOILERPLATE = re.compile(
     r"\b(?:(?:with|and|in|song|full|carnatic|english|tamil|telugu|kannada|malayalam|sanskrit|hindi)\W+){0,6}"
-    r"(?:lyrics?|meanings?|notations?|translation|mp3|pdf|youtube|click|listen)\b.*",
+    rf"(?:{_NOISE})\b.*",
     re.IGNORECASE,
 )
 # A part such as "Raga Todi" after the title, or "Dikshitar Kriti" before it.
@@ -75,6 +76,11 @@ def _any_of(forms: dict[str, str]) -> re.Pattern[str]:
 _FORM, _FORM_APART = _any_of(_FORMS), _any_of(_FORMS_APART)
 _NO_COMPOSITION = re.compile(rf"\b(?:{_IMPROVISED})\b", re.IGNORECASE)
 _NO_COMPOSITION_APART = re.compile(_IMPROVISED_APART, re.IGNORECASE)
+# Most titles are plain words with none of these names, which one search in lower case shows quickly.
+_PLAIN_WORDS = re.compile("[A-Za-z]+(?: [A-Za-z]+)*")
+_ANY_NAME = re.compile(
+    r"\b(?:{})\b".format("|".join([*_FORMS.values(), *_FORMS_APART.values(), _IMPROVISED, _IMPROVISED_APART, _NOISE]))
+)
 
 
 class Title(NamedTuple):
@@ -110,6 +116,8 @@ def own_words(title: Title, raga: str) -> str:
 
 @lru_cache(maxsize=4096)
 def read_title(title: str) -> Title:
+    if len(title) <= LONGEST_TITLE and _PLAIN_WORDS.fullmatch(title) and not _ANY_NAME.search(title.lower()):
+        return Title(title)
     text = _TIME_OR_NUMBER.sub("", " ".join(romanise(title[:LONGEST_TITLE]).split()))
     if (hyphen := _LAST_HYPHEN.search(text)) and _FORM_APART.fullmatch(text, hyphen.end()):
         text = f"{text[: hyphen.start()]} - {text[hyphen.end() :]}"

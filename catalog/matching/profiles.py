@@ -1,13 +1,13 @@
 """The little that is needed to tell whether two songs are one, reduced to keys."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from catalog.matching.cells import is_blank
 from catalog.matching.forms import RAGAMALIKA, form_of
 from catalog.matching.lyrics import lyric_key
-from catalog.matching.titles import opening_key, read_keys, stem
+from catalog.matching.titles import TitleKeys, opening_key, read_keys, stem
 
 VERSION = 2
 """Raise it when a change to the rules or to the sound keys outdates stored profiles, keys or candidates."""
@@ -78,31 +78,45 @@ def profile(
     strict_sites: Iterable[str] = (),
 ) -> Profile:
     """`ragas` are pairs of an entry and its family. The texts are the source's own. The first script is read."""
-    read = [read_keys(title, raga_text) for title in titles[:MOST_TITLES]]
-    keys = _distinct(key for title in read for key in title.keys)
+    read = reduce(_together, [read_keys(title, raga_text) for title in titles[:MOST_TITLES]])
     # Words in brackets with which one of the titles begins are the song's own, not a note.
-    asides = _distinct(aside for title in read for aside in title.asides if not any(k.startswith(aside) for k in keys))
-    forms = [form and form_of(form), *(title.form for title in read)]
-    sections = next(iter(lyrics.values())) if lyrics else ()
-    pallavi = next((section["text"] for section in sections if section["type"] == "pallavi"), "")
+    asides = [aside for aside in read.asides if not any(key.startswith(aside) for key in read.keys)]
+    named_form = (form and form_of(form)) or read.form
+    pallavi, lyric = _lyric_keys(next(iter(lyrics.values()))) if lyrics else ("", "")
+    entries, families = map(_distinct, zip(*ragas, strict=True)) if ragas else ((), ())
     return Profile(
-        titles=keys,
-        second_words=_distinct(title.second_word for title in read),
-        asides=asides[:MOST_TITLES],
-        numbering=next((title.numbering for title in read if title.numbering), ""),
-        form=next((form for form in forms if form and form != RAGAMALIKA), ""),
-        pallavi=opening_key(pallavi) if pallavi else "",
-        lyric=lyric_key([section["text"] for section in sections]) if sections else "",
+        titles=read.keys,
+        second_words=read.second_words,
+        asides=_distinct(asides)[:MOST_TITLES],
+        numbering=read.numbering,
+        form="" if named_form == RAGAMALIKA else named_form,
+        pallavi=pallavi,
+        lyric=lyric,
         composer=composer,
         composer_spelling=_name_key(composer_text),
-        ragas=_distinct(raga for raga, _ in ragas),
-        families=_distinct(family for _, family in ragas),
+        ragas=entries,
+        families=families,
         ragamalika=ragamalika or form == RAGAMALIKA,
         raga_spelling=_name_key(raga_text),
         pages=tuple(sorted(set(pages))),
         sites=tuple(sorted(set(sites))),
         strict_sites=tuple(sorted(set(strict_sites))),
     )
+
+
+def _together(title: TitleKeys, other: TitleKeys) -> TitleKeys:
+    return TitleKeys(
+        _distinct(title.keys + other.keys),
+        _distinct(title.second_words + other.second_words),
+        title.asides + other.asides,
+        title.numbering or other.numbering,
+        title.form or other.form,
+    )
+
+
+def _lyric_keys(sections: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
+    pallavi = next((section["text"] for section in sections if section["type"] == "pallavi"), "")
+    return opening_key(pallavi), lyric_key([section["text"] for section in sections])
 
 
 def _distinct(keys: Iterable[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein, Prefix
@@ -17,7 +18,7 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\w\w) ?/.*")
 _DASH = re.compile(r" [-–—]+ ?|[-–—]+ |[–—|:]")
 _ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5"}
 _NUMBERING = re.compile(r"\d+|\b(?i:version)\b|(?<=[ (-])(?:I{1,3}|I?V)(?=\)?$)")
-_LAST_NASAL = re.compile(r"[mn]\W*$", re.IGNORECASE)
+_LAST_NASAL = re.compile(r"[mnMN]\W*$")
 _GLIDE = re.compile("^(?:y(?=[ei])|v(?=[ou]))")  # Yenta is enta, and voka is oka.
 _VOWELS = "aeiouy"  # The y that joins two words is written or not at will.
 _CONSONANTS = str.maketrans("m", "n", _VOWELS)
@@ -27,6 +28,7 @@ _HONORIFIC = "sri"
 _SAFE_TO_RESPELL = 9
 _FAINT_OPENING = 7
 _LONGEST_WORD_BEFORE = 14
+_SECOND_WORD = 6
 
 
 class Likeness(IntEnum):
@@ -68,7 +70,7 @@ def stem(key: str) -> str:
 class TitleKeys(NamedTuple):
     keys: tuple[str, ...]
     """None for a title that is only a form."""
-    second_word: str = ""
+    second_words: tuple[str, ...] = ()
     """The start of its key without its first word."""
     asides: tuple[str, ...] = ()
     """What stands in brackets, or beside a slash or a dash: a note, or other words that the song is known by."""
@@ -79,25 +81,37 @@ class TitleKeys(NamedTuple):
 
 def read_keys(title: str, raga: str = "") -> TitleKeys:
     read = read_title(title)
-    words, number = own_words(read, raga), _numbering(read.words)
+    words = own_words(read, raga)
+    if words.replace(" ", "").isalpha() and not _NUMBERING.search(words) and (key := opening_key(words)):
+        return TitleKeys((key,), _second_words(words), form=read.form)
     if not words and (read.form or read.improvised):
-        return TitleKeys((), numbering=number, form=read.form)
-    readings, asides = [_ASIDE.sub(" ", words)], _ASIDE.findall(words)
-    if asides:
-        # An aside is left out, and also read where it comes before other words.
-        readings.append(_ASIDE.sub(lambda aside: "" if aside.end() == len(words) else aside[0], words))
-    if len(parts := _DASH.split(readings[0])) > 1:
-        asides += parts
+        return TitleKeys((), numbering=_numbering(read.words), form=read.form)
+    # An aside is left out, and also read where it comes before other words.
+    bare = _ASIDE.sub(" ", words)
+    readings = [bare, _ASIDE.sub(lambda aside: " " if aside.end() == len(words) else aside[0], words)]
     keys = tuple(dict.fromkeys(filter(None, map(opening_key, readings))))
     # A title that cannot be read still meets its exact copy.
     keys = keys or (opening_key(words) or "".join(title.casefold().split())[:LONGEST_KEY] + ".",)
-    rest = readings[0].strip().partition(" ")[2]
-    second_word = rest and stem(opening_key(rest))[:_LONGEST_WORD_BEFORE]
-    return TitleKeys(keys, second_word, tuple(filter(None, map(opening_key, asides))), number, read.form)
+    parts = _DASH.split(bare)
+    asides = filter(None, map(opening_key, _ASIDE.findall(words) + (parts if len(parts) > 1 else [])))
+    return TitleKeys(keys, _second_words(bare), tuple(asides), _numbering(words), read.form)
 
 
 def title_keys(title: str) -> tuple[str, ...]:
     return read_keys(title).keys
+
+
+def _second_words(words: str) -> tuple[str, ...]:
+    later = words.split()[1:]
+    key = _short_key(later[0]) if later else ""
+    if len(key) < _SECOND_WORD and len(later) > 1:
+        key = _short_key(" ".join(later[:3]))
+    return (key,) if key else ()
+
+
+@lru_cache(maxsize=8192)
+def _short_key(words: str) -> str:
+    return stem(opening_key(words))[:_SECOND_WORD]
 
 
 def _numbering(words: str) -> str:

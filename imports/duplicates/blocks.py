@@ -59,6 +59,12 @@ class _Blocks:
 
     def __init__(self, before: Keys, after: Keys) -> None:
         self._before, self._after = _by_key(before), _by_key(after)
+        self._changing_partners = {
+            key
+            for side in (self._before, self._after)
+            for key, songs in side.items()
+            if len(songs) > 1 or key != partner(key)
+        }
         self._unchanged = BlockingKey.objects.exclude(member__in=[song for song, keys in before.items() if keys])
         self._sizes: dict[int, int] = {}
         # Until a block is read in full, just its first and last member.
@@ -67,10 +73,13 @@ class _Blocks:
     def shared_keys(self, keys: set[int]) -> set[int]:
         """Reads these keys' blocks as far as needed, and returns the keys that have or had a pair to compare."""
         summary = self._unchanged.values_list("key").annotate(Count("member"), Min("member"), Max("member"))
-        for some in among(summary, "key", {*keys, *map(partner, keys)}.difference(self._sizes)):
+        partners = set(map(partner, keys))
+        for some in among(summary, "key", (keys | partners).difference(self._sizes)):
             for key, size, least, greatest in some:
                 self._sizes[key], self._members[key] = size, {least, greatest}
-        shared = {key for key in keys if self._most(partner(key)) > (key == partner(key))}
+        # Most keys have one holder and no partner that is held, and are passed over together.
+        held = (partners & self._sizes.keys()) | (partners & self._changing_partners)
+        shared = {partner(key) for key in held if self._most(key) > (key == partner(key))}
         self.read_members(key for key in {*shared, *map(partner, shared)} if self._sizes.get(key, 0) <= CROWDED)
         return shared
 

@@ -42,4 +42,6 @@ def replace(old: Collection[int], songs: Mapping[int, Song], keys: Keys) -> None
     IndexedSong.objects.filter(pk__in=old).delete()
     entries = [(number, song.id, song.profile.as_json(), song.differs_from) for number, song in songs.items()]
     bulk.insert_values(IndexedSong, ["id", "song", "profile", "differs_from"], entries)
-    bulk.insert_values(BlockingKey, ["key", "member"], [(key, number) for number in songs for key in keys[number]])
+    bulk.insert_values(
+        BlockingKey, ["key", "member"], sorted((key, number) for number in songs for key in keys[number])
+    )

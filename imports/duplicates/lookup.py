@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.blocking import blocking_keys, partner
 from catalog.matching.comparing import can_be_candidate, compare
 from catalog.matching.evidence import STRONG, Evidence, level, score
@@ -18,7 +17,7 @@ from catalog.models.krithis import Lyrics
 from catalog.reading import in_script_order
 from catalog.storage import bulk
 from imports.duplicates import index
-from imports.duplicates.songs import Song, are_distinct, number, ragas_with_families
+from imports.duplicates.songs import Names, Song, are_distinct, number
 from imports.models import BlockingKey
 
 # The songs read for one query, those that share the most keys with it first.
@@ -44,8 +43,8 @@ class Match(NamedTuple):
 
 def find_candidates(songs: Sequence[UnsavedSong], *, among: QuerySet[Krithi] | None = None) -> list[list[Match]]:
     """For each song, the krithis and pending rows that may be it, best first; with `among`, only those krithis."""
-    lexicon = current_lexicon()
-    profiles = [_profile(song, lexicon) for song in songs]
+    names = Names()
+    profiles = [_profile(song, names) for song in songs]
     keys = [set(map(partner, blocking_keys(each))) for each in profiles]
     members = defaultdict(list)
     for some in index.among(BlockingKey.objects.values_list("key", "member"), "key", set().union(*keys)):
@@ -66,7 +65,8 @@ def find_candidates(songs: Sequence[UnsavedSong], *, among: QuerySet[Krithi] | N
     ]
 
 
-def _profile(song: UnsavedSong, lexicon: Lexicon) -> Profile:
+def _profile(song: UnsavedSong, names: Names) -> Profile:
+    lexicon = names.lexicon
     composer_text = song.composer if isinstance(song.composer, str) else ""
     composer = lexicon.match("composer", song.composer) if isinstance(song.composer, str) else song.composer
     raga_text = ", ".join(raga for raga in song.ragas if isinstance(raga, str))
@@ -75,9 +75,9 @@ def _profile(song: UnsavedSong, lexicon: Lexicon) -> Profile:
     return profile(
         titles=[song.title],
         lyrics=in_script_order(song.lyrics or {}),
-        composer=lexicon.surviving(composer).hex if composer else "",
+        composer=names.composer(composer),
         composer_text=composer_text,
-        ragas=ragas_with_families(lexicon, known, raga_text, lexicon.scope(composer)),
+        ragas=names.ragas(known, raga_text, lexicon.scope(composer)),
         raga_text=raga_text,
         ragamalika=len(song.ragas) > 1,
     )

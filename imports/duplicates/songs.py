@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from catalog.lexicon import Lexicon, current_lexicon
+from django.db.models import Case, F, QuerySet, When
+
+from catalog.lexicon import current_lexicon
 from catalog.matching.blocking import digest
 from catalog.matching.profiles import Profile, profile
 from catalog.models import Krithi, Lyric
@@ -15,7 +18,7 @@ from catalog.storage import bulk
 from imports.models import Distinction, ImportedKrithi, RowLyric
 
 _LISTING = (
-    *("id", "composer_text", "raga_text", "song_list_id", "key", "page_key", "line_gone"),
+    *("id", "composer_text", "raga_text", "song_list_id", "own_page", "line_gone"),
     *("source__host", "source__one_page_per_song"),
 )
 
@@ -38,30 +41,48 @@ def are_distinct(song: Song, other: Song) -> bool:
 
 def current_songs(ids: Collection[UUID]) -> dict[int, Song]:
     """By number. Songs that are gone are left out."""
-    lexicon = current_lexicon()
-    profiles = _krithis(ids, lexicon)
-    profiles |= _pending_rows([id for id in ids if id not in profiles], lexicon)
+    names = Names()
+    profiles = _krithis(ids, names)
+    profiles |= _pending_rows([id for id in ids if id not in profiles], names)
     differing = defaultdict(list)
     for song, other in Distinction.objects.filter(song__in=bulk.listed(ids)).values_list("song", "other"):
         differing[song].append(other.hex)
     return {number(id): Song(id, found, sorted(differing.get(id, ()))) for id, found in profiles.items()}
 
 
-def ragas_with_families(
-    lexicon: Lexicon, ragas: tuple[str, ...], spelling: str, composer: UUID | None
-) -> list[tuple[str, str]]:
-    meanings = [lexicon.surviving(UUID(raga)) for raga in ragas]
-    # Where a name means another raga for this composer, other sites may still use it in today's sense.
-    if composer and meanings == [lexicon.match("raga", spelling, composer)]:
-        meanings += filter(None, [lexicon.match("raga", spelling)])
-    return [(raga.hex, lexicon.family(raga).hex) for raga in meanings]
+class Names:
+    """Vocabulary entries as a profile holds them. A chunk of songs has few different ones."""
+
+    def __init__(self) -> None:
+        self.lexicon = current_lexicon()
+        self.composer, self.ragas = cache(self._composer), cache(self._ragas)
+
+    def _composer(self, id: UUID | None) -> str:
+        return self.lexicon.surviving(id).hex if id else ""
+
+    def _ragas(self, ragas: tuple[str, ...], spelling: str, scope: UUID | None) -> list[tuple[str, str]]:
+        lexicon = self.lexicon
+        meanings = [lexicon.surviving(UUID(raga)) for raga in ragas]
+        # Where a name means another raga for this composer, other sites may still use it in today's sense.
+        if scope and meanings == [lexicon.match("raga", spelling, scope)]:
+            meanings += filter(None, [lexicon.match("raga", spelling)])
+        return [(raga.hex, lexicon.family(raga).hex) for raga in meanings]
 
 
-def _pending_rows(ids: list[UUID], lexicon: Lexicon) -> dict[UUID, Profile]:
-    found = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).values_list(
-        *_LISTING,
-        *("status", "title", "other_titles", "form", "composer_id", "raga_ids", "rival_raga_ids", "has_lyric"),
-        named=True,
+def _listings() -> QuerySet[Any]:
+    """A list knows a line by its link only if no other song there shares the link."""
+    return ImportedKrithi.objects.annotate(own_page=Case(When(key=F("page_key"), then="page_key")))
+
+
+def _pending_rows(ids: list[UUID], names: Names) -> dict[UUID, Profile]:
+    found = (
+        _listings()
+        .filter(pk__in=bulk.listed(ids))
+        .values_list(
+            *_LISTING,
+            *("status", "title", "other_titles", "form", "composer_id", "raga_ids", "rival_raga_ids", "has_lyric"),
+            named=True,
+        )
     )
     # The status is checked here: as a filter, it tempts SQLite to walk through every pending row.
     rows = [row for row in found if row.status == ImportedKrithi.Status.PENDING]
@@ -69,12 +90,12 @@ def _pending_rows(ids: list[UUID], lexicon: Lexicon) -> dict[UUID, Profile]:
     stored = RowLyric.objects.filter(pk__in=bulk.listed(with_lyric)).only("scraped", "listed", "edited")
     lyrics = {lyric.pk: lyric.lyrics for lyric in stored} if with_lyric else {}
     return {
-        row.id: _profile(row, row.raga_ids or row.rival_raga_ids, len(row.raga_ids), lyrics.get(row.id), [row], lexicon)
+        row.id: _profile(row, row.raga_ids or row.rival_raga_ids, len(row.raga_ids), lyrics.get(row.id), [row], names)
         for row in rows
     }
 
 
-def _krithis(ids: Collection[UUID], lexicon: Lexicon) -> dict[UUID, Profile]:
+def _krithis(ids: Collection[UUID], names: Names) -> dict[UUID, Profile]:
     found = Krithi.with_redirects.filter(pk__in=bulk.listed(ids)).values_list(
         "id", "merged_into_id", "title", "other_titles", "form", "composer_id", named=True
     )
@@ -82,34 +103,33 @@ def _krithis(ids: Collection[UUID], lexicon: Lexicon) -> dict[UUID, Profile]:
     if not krithis:
         return {}
     ragas, lyrics, listings = ordered_ragas(krithis), _first_scripts(list(krithis)), defaultdict(list)
-    rows = ImportedKrithi.objects.filter(krithi__in=bulk.listed(krithis)).values_list("krithi", *_LISTING, named=True)
+    rows = _listings().filter(krithi__in=bulk.listed(krithis)).values_list("krithi", *_LISTING, named=True)
     for row in sorted(rows, key=lambda row: (row.id != row.krithi, row.id)):
         listings[row.krithi].append(row)
     return {
-        id: _profile(krithi, list(map(str, ragas[id])), len(ragas[id]), lyrics[id], listings[id], lexicon)
+        id: _profile(krithi, list(map(str, ragas[id])), len(ragas[id]), lyrics[id], listings[id], names)
         for id, krithi in krithis.items()
     }
 
 
 def _profile(
-    song: Any, ragas: Sequence[str], sung_in: int, lyrics: Lyrics | None, listings: Sequence[Any], lexicon: Lexicon
+    song: Any, ragas: Sequence[str], sung_in: int, lyrics: Lyrics | None, listings: Sequence[Any], names: Names
 ) -> Profile:
     """The first listing gives the spellings."""
     composer_text, raga_text = (listings[0].composer_text, listings[0].raga_text) if listings else ("", "")
-    # A list knows a line by its link only if no other song there shares the link.
-    paged = [row for row in listings if row.key == row.page_key and not row.line_gone]
+    paged = [row for row in listings if row.own_page and not row.line_gone]
     # A list without composers is a programme, in which a song comes again and again.
-    unpaged = [row for row in listings if row.key != row.page_key and row.composer_text and not row.line_gone]
+    unpaged = [row for row in listings if not row.own_page and row.composer_text and not row.line_gone]
     return profile(
         titles=[song.title, *song.other_titles],
         form=song.form,
         lyrics=lyrics,
-        composer=lexicon.surviving(song.composer_id).hex if song.composer_id else "",
+        composer=names.composer(song.composer_id),
         composer_text=composer_text,
-        ragas=ragas_with_families(lexicon, tuple(ragas), raga_text, lexicon.scope(song.composer_id)),
+        ragas=names.ragas(tuple(ragas), raga_text, names.lexicon.scope(song.composer_id)),
         raga_text=raga_text,
         ragamalika=sung_in > 1,
-        pages=[row.page_key.hex for row in paged],
+        pages=[row.own_page.hex for row in paged],
         sites=[*(row.source__host for row in paged), *(f"list {row.song_list_id}" for row in unpaged)],
         strict_sites=[row.source__host for row in paged if row.source__one_page_per_song],
     )

@@ -166,7 +166,8 @@ def test_a_slip_in_the_same_raga_outranks_the_same_title_in_another():
 
 
 def test_complete_songs_do_not_meet_under_the_broad_keys():
-    assert not meet(song("Sundara vadana"), listing("Sundari ninnu", ragas=[TODI]))
+    assert not meet(song("Sundara vadana"), listing("Sundu ninnu", ragas=[TODI]))
+    assert not meet(song("Sundari (varnam)"), listing("Ela rava (varnam)"))
     assert not meet(song(), listing("Sundu", composer="dikshitar"))
 
 
