@@ -118,7 +118,8 @@ def _on_one_page(
     match: TitleMatch, title: Evidence, raga: Evidence, composer: Evidence
 ) -> tuple[Evidence, Evidence, Evidence]:
     """Like titles show that neither link is wrong, and then whatever else differs is a disagreement about one song."""
-    if match.likeness < Likeness.SIMILAR:
+    # Titles that are only similar stand side by side in a sorted list, where a link can slip by a line.
+    if match.likeness < Likeness.RESPELLED or title is ev.TITLES_GO_ON_DIFFERENTLY:
         return title, raga, composer
     return (
         title._replace(penalty=min(title.penalty, ev.RESPELLED_TITLE.penalty), doubt=False),

@@ -12,7 +12,7 @@ _COMMON = """
     subrahmaNya shaNmukha ArumukhA vElA shankara shankari shambhO naTarAja IshvarA pArvati gauri kAmAkshi mInAkshi
     durgE lakshmi sarasvati shAradA shAradE vANi rAjarAjEshvari jagadamba janani amma tAyE talli kaNNA gOpAla gOvinda
     mAdhava nArAyaNa narasimha padmanAbha venkaTEsha ranga rAmacandra raghuvara raghuvIra raghukula
-    raghunAtha rAdhA sItA nanda tyAgarAja sadguru svAmi sAmi nAtha nAyaka rAja
+    raghunAtha rAdhA sItA nanda tyAgarAja sadguru svAmi sAmi nAtha nAyaka rAja nivAsa namaSivAya OmnamaSivAya
     Ananda paramAnanda parama pAvana mangaLa sakala sadA sundara mOhana kalyANa kamala sarasa sarasija pankaja candra
     nIla shyAma shyAmaLa vara varada karuNA karuNai dayA aruL bhakti jnAna nAma pAda pAdamE sharaNam sharaNu gati
     mAmava mAm pAlaya paripAlaya bhaja bhajarE bhAvayE bhAvayAmi cintayAmi vandE namO namastE

@@ -19,9 +19,9 @@ from catalog.storage import bulk
 from imports.duplicates import index
 from imports.duplicates.songs import Names, Song, are_distinct, number
 from imports.models import BlockingKey
+from imports.naming.ragas import read_claim
 
-# The songs read for one query, those that share the most keys with it first.
-MOST_COMPARED = 200
+MOST_COMPARED = 200  # for each song
 
 
 class UnsavedSong(NamedTuple):
@@ -69,8 +69,16 @@ def _profile(song: UnsavedSong, names: Names) -> Profile:
     lexicon = names.lexicon
     composer_text = song.composer if isinstance(song.composer, str) else ""
     composer = lexicon.match("composer", song.composer) if isinstance(song.composer, str) else song.composer
+    ragas: list[UUID | None] = []
+    ragamalika = len(song.ragas) > 1
+    for raga in song.ragas:
+        if isinstance(raga, str):
+            claim = read_claim(raga, lambda name: lexicon.match("raga", name, composer))
+            ragas += claim.ragas
+            ragamalika |= claim.ragamalika
+        else:
+            ragas.append(raga)
     raga_text = ", ".join(raga for raga in song.ragas if isinstance(raga, str))
-    ragas = [lexicon.match("raga", raga, composer) if isinstance(raga, str) else raga for raga in song.ragas]
     known = tuple(str(raga) for raga in ragas if raga)
     return profile(
         titles=[song.title],
@@ -79,7 +87,7 @@ def _profile(song: UnsavedSong, names: Names) -> Profile:
         composer_text=composer_text,
         ragas=names.ragas(known, raga_text, lexicon.scope(composer)),
         raga_text=raga_text,
-        ragamalika=len(song.ragas) > 1,
+        ragamalika=ragamalika,
     )
 
 

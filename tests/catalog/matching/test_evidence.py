@@ -72,6 +72,7 @@ POSSIBLE = {
     "another composer": (song(), listing(composer="dikshitar"), "composer"),
     "one page, and another composer": (song(pages=["a"]), song(pages=["a"], composer="dikshitar"), "composer"),
     "one page, and another title": (song(pages=["a"]), song("Ela rava", pages=["a"]), "title"),
+    "one page, and a sister song": (song("Somanatham", pages=["a"]), song("Somanathaya", pages=["a"]), "title"),
     "a mistyped link on a strict site": (song(pages=["a"], **STRICT), song(pages=["b"], **STRICT), "same site"),
     "a word before the title": (song(), song("Mangalam Sundara vadana"), "title"),
     "a composer before the title": (song(), listing("Tyagaraja - Sundara vadana"), "title"),

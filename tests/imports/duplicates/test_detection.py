@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from catalog.history.journal import acting
 from catalog.models import Krithi
+from grantha.first_run import seed
 from imports import duplicates
 from imports.duplicates.blocks import CROWDED
 from imports.models import BlockingKey, Candidate, Distinction, ImportedKrithi, IndexedSong
@@ -109,3 +110,42 @@ def test_the_scan_lists_krithis_that_are_there_twice_even_if_the_index_was_lost(
     counts, pair = said.getvalue().split("strong: ")
     assert counts.splitlines() == ["2 may be in the catalogue twice", "1 in the catalogue once"]
     assert first.title in pair and second.title in pair and third.title not in pair
+
+
+def test_the_scan_finds_one_lyric_under_two_titles_and_scripts():
+    latin = "kOTi manmatha rUpa kOmala gAtra kuvalaya daLa nEtra parama pavitra vATamaina nI pada sEva jEsi varamulu"
+    telugu = "కోటి మన్మథ రూప కోమల గాత్ర కువలయ దళ నేత్ర పరమ పవిత్ర వాటమైన నీ పద సేవ జేసి వరములు"
+    first, second = stage(
+        song("Ela rava", lyrics={"latin": [{"type": "charanam", "text": latin}]}),
+        song(TITLE, "Todi", "Dikshitar", lyrics={"telugu": [{"type": "verse", "text": telugu}]}),
+    )
+    distinguish(song_id=first.pk, user=None)
+    approve_all(rows=ImportedKrithi.objects.all(), user=None)
+    Distinction.objects.all().delete()
+
+    call_command("scan_catalog", stdout=(said := StringIO()))
+    assert "2 may be in the catalogue twice\npossible: " in said.getvalue()
+    assert "The lyrics agree." in [piece["text"] for piece in Candidate.objects.get(song=second.pk).evidence]
+
+
+def test_a_listing_without_a_composer_finds_its_song_and_does_not_hold_it_back():
+    sung, again = stage(song(TITLE, composer="", url=""), song("Sundara vadana mukunda", composer="", url=""))
+    (row,) = stage(song("Sundara vadana"))
+    assert candidates(row) == []
+    assert candidates(sung)[0] == (row.pk, "strong")
+
+    (other,) = stage(song("Sundara vadana", composer="Dikshitar"))
+    assert {dict(candidates(sung))[song.pk] for song in (row, other)} == {"possible"}
+    reject(row_id=other.pk, user=None)
+    assert candidates(again)[0] == (row.pk, "strong")
+
+
+def test_an_index_of_an_earlier_release_is_built_again():
+    first, second, third = stage(song("Varnam Sundari ninne"), song("Sundari ninne"), song("Ela rava"))
+    IndexedSong.objects.update(profile=[["sundari"], [], "", ""])
+    BlockingKey.objects.update(key=0)
+    Candidate.objects.filter(song=first.pk).update(song=third.pk)
+    ImportedKrithi.objects.update(duplicate="possible")
+
+    seed()
+    assert [candidates(row) for row in (first, second, third)] == [[(second.pk, "strong")], [(first.pk, "strong")], []]

@@ -26,6 +26,11 @@ def test_names_as_typed_or_as_entries_find_rows_and_krithis():
     assert levels("Sundara vadana", among=Krithi.objects.filter(state="published")) == {}
 
 
+def test_a_typed_raga_cell_is_read_as_a_list_would_be():
+    (row,) = stage(song("Sundara vadana", "Ragamalika"))
+    assert levels("Sundara vadana", ragas=["raagamaalika"]) == {row.pk: "strong"}
+
+
 def test_a_runner_up_casts_doubt_unless_it_is_not_to_be_shown():
     one, two = stage(song("Sundara vadana suguna", url=f"{BLOG}/a"), song("Sundara vadana mukunda", url=f"{BLOG}/b"))
     approve(row_id=one.pk, user=None)
