@@ -51,8 +51,8 @@ def compare(song: Profile, other: Profile) -> tuple[Evidence, ...]:
             worth_a_look = not raga.doubt and _fits_the_form(song, other, composer)
         else:
             worth_a_look = _worth_a_look(match, raga, composer, pallavi, same_site)
-            # Tillanas are made of the same few syllables.
-            if TILLANA in (song.form, other.form):
+            # These openings prove little: tillanas, for one, are all made of the same few syllables.
+            if TILLANA in (song.form, other.form) or title is ev.TITLES_GO_ON_DIFFERENTLY:
                 worth_a_look &= raga is not ev.OTHER_RAGA and composer is not ev.OTHER_COMPOSER
         if lyric is ev.OTHER_LYRIC:
             # A lyric can come from a wrong link, or hold other charanams.

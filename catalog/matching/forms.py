@@ -23,6 +23,7 @@ _FORMS = {
     "ashtapadi": r"ash*th?apad?t?h?i",
     "nottuswaram": r"nott?u ?s[vw]aram?",
     "kavadi chindu": r"kaa?vadi ?(?:ch?|s)indh?u",
+    "krithi": "krith?is?",
     RAGAMALIKA: r"raa?ga ?maa?li[kg]a+i?",
 }
 # These are also words of songs ("pAdam", "mangaLam"), and name a form only when they stand apart.
@@ -57,15 +58,12 @@ _IMPROVISED_APART = r"th?aa?nam|pallavi|th?ani|aa?laa?p|ne?i?raval"
 _TIME_OR_NUMBER = re.compile(r"^\W*(?:\d{1,2}(?::\d\d){1,2}\b|\d{1,3}[.)](?= ))")
 _BREAK = re.compile(r"([()\[\]|:+]|(?<=\w\w) ?/| [-–—]+ ?|[-–—]+ |[–—])")
 _LAST_HYPHEN = re.compile(r"-(?=[\w ]+$)")
-_NOISE = "lyrics?|meanings?|notations?|translation|mp3|pdf|youtube|click|listen"
+_NOISE = "lyrics?|meanings?|notations?|translation|mp3|pdf|youtube|click|listen|songs|carnatic"
+_AROUND_NOISE = "with|and|in|of|for|to|song|full|english|tamil|telugu|kannada|malayalam|sanskrit|hindi"
 _BOILERPLATE = re.compile(
-    r"\b(?:(?:with|and|in|song|full|carnatic|english|tamil|telugu|kannada|malayalam|sanskrit|hindi)\W+){0,6}"
-    rf"(?:{_NOISE})\b.*",
-    re.IGNORECASE,
+    rf"\b(?:(?:{_AROUND_NOISE}) ){{0,4}}(?:{_NOISE})\b(?: (?:{_AROUND_NOISE}|{_NOISE})\b)*", re.IGNORECASE
 )
-# A part such as "Raga Todi" after the title, or "Dikshitar Kriti" before it.
-_CREDIT = re.compile(r"(?:raa?ga+m?|th?aa?la+m?|composer|by|sung by)\b.*", re.IGNORECASE)
-_HEADING = re.compile(r"(?:\w+ ){1,2}(?:kr[iu]?th?is?|songs?|compositions?)", re.IGNORECASE)
+_CREDIT = re.compile(r"(?:raa?ga+m?|th?aa?la+m?|composer|by|sung by)\b.*", re.IGNORECASE)  # "Raga Todi"
 _FILLER = re.compile(r"\b(?:in|raa?gam?|and|th?aa?nam)\b", re.IGNORECASE)
 
 
@@ -88,6 +86,8 @@ class Title(NamedTuple):
     """The title in Latin letters, without its form and boilerplate. Brackets and dashes stay."""
     form: str = ""
     improvised: bool = False
+    note: str = ""
+    """Other words among the boilerplate: most often a site or a singer, but they could be the song's."""
 
 
 def form_of(title: str) -> str:
@@ -121,29 +121,33 @@ def read_title(title: str) -> Title:
     text = _TIME_OR_NUMBER.sub("", " ".join(romanise(title[:LONGEST_TITLE]).split()))
     if (hyphen := _LAST_HYPHEN.search(text)) and _FORM_APART.fullmatch(text, hyphen.end()):
         text = f"{text[: hyphen.start()]} - {text[hyphen.end() :]}"
-    pieces = _BREAK.split(text)
+    pieces, notes = _BREAK.split(text), []
     form, improvised, worded, ended = "", False, False, False
     for place in range(0, len(pieces), 2):
-        part, opens = pieces[place].strip(" .,-?*"), not place and len(pieces) > 1
+        piece, pieces[place] = pieces[place], ""
+        part = piece.strip(" .,-?*")
         if _NO_COMPOSITION.search(part) or _NO_COMPOSITION_APART.fullmatch(part):
             # After a song's words it is a note on how the song was sung.
-            improvised = improvised or not worded
-            pieces[place] = "" if worded or " " not in part else _NO_COMPOSITION.sub(" ", pieces[place])
+            if not worded:
+                improvised, pieces[place] = True, _NO_COMPOSITION.sub(" ", piece) if " " in part else ""
         elif named := _form_apart(part, first=not place):
-            form, pieces[place] = form or named, ""
-        elif ended or (worded and _CREDIT.fullmatch(part)) or (opens and "-" in pieces[1] and _HEADING.fullmatch(part)):
-            pieces[place] = ""
+            form = form or named
+        elif ended or (worded and _CREDIT.fullmatch(part)):
+            notes.append(part)
         else:
-            kept = pieces[place]
-            if (found := _FORM.search(kept)) and not _COLOUR.search(kept):
-                form, kept = form or list(_FORMS)[(found.lastindex or 1) - 1], _FORM.sub(" ", kept)
-            pieces[place] = _BOILERPLATE.sub("", kept)
+            if (found := _FORM.search(piece)) and not _COLOUR.search(piece):
+                form, piece = form or list(_FORMS)[(found.lastindex or 1) - 1], _FORM.sub(" ", piece)
+            pieces[place], *after = _BOILERPLATE.split(piece)
             worded = worded or any(map(str.isalpha, pieces[place]))
-            ended = worded and pieces[place] != kept
+            if after and not worded:
+                pieces[place] = " ".join(after)
+            elif after:
+                notes, ended = notes + after, True
             # "Slokam + Kapali" is a song with a verse before it.
             improvised = improvised and not (worded and "+" in pieces[place - 1])
     words = "".join(pieces).strip(" .,-–—:|+/")
-    return Title(words if words or form or improvised else text.strip(), form, improvised)
+    note = " ".join(_BOILERPLATE.sub(" ", " ".join(notes)).split())
+    return Title(words if words or form or improvised else text.strip(), form, improvised, note)
 
 
 def _form_apart(part: str, *, first: bool) -> str:

@@ -78,7 +78,7 @@ def profile(
     strict_sites: Iterable[str] = (),
 ) -> Profile:
     """`ragas` are pairs of an entry and its family. The texts are the source's own. The first script is read."""
-    read = reduce(_together, [read_keys(title, raga_text) for title in titles[:MOST_TITLES]])
+    read = reduce(_together, [read_keys(title, raga_text, composer_text) for title in titles[:MOST_TITLES]])
     # Words in brackets with which one of the titles begins are the song's own, not a note.
     asides = [aside for aside in read.asides if not any(key.startswith(aside) for key in read.keys)]
     named_form = (form and form_of(form)) or read.form

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein, Prefix
 
 from catalog.matching.forms import LONGEST_TITLE, own_words, read_title
@@ -73,32 +74,43 @@ class TitleKeys(NamedTuple):
     second_words: tuple[str, ...] = ()
     """The start of its key without its first word."""
     asides: tuple[str, ...] = ()
-    """What stands in brackets, or beside a slash or a dash: a note, or other words that the song is known by."""
+    """What stands in brackets, or after a slash or a dash: a note, or other words that the song is known by."""
     numbering: str = ""
     """What marks it as one of several that begin alike: its numbers, else the word "version", else nothing."""
     form: str = ""
 
 
-def read_keys(title: str, raga: str = "") -> TitleKeys:
+def read_keys(title: str, raga: str = "", composer: str = "") -> TitleKeys:
+    """`raga` and `composer` are the listing's own spellings, which a title may repeat."""
     read = read_title(title)
     words = own_words(read, raga)
-    if words.replace(" ", "").isalpha() and not _NUMBERING.search(words) and (key := opening_key(words)):
+    plain = words.replace(" ", "").isalpha() and not (read.note or _NUMBERING.search(words))
+    if plain and (key := opening_key(words)):
         return TitleKeys((key,), _second_words(words), form=read.form)
     if not words and (read.form or read.improvised):
         return TitleKeys((), numbering=_numbering(read.words), form=read.form)
+    words = _without_composer(words, composer)
     # An aside is left out, and also read where it comes before other words.
     bare = _ASIDE.sub(" ", words)
     readings = [bare, _ASIDE.sub(lambda aside: " " if aside.end() == len(words) else aside[0], words)]
-    keys = tuple(dict.fromkeys(filter(None, map(opening_key, readings))))
+    # So is what follows a dash, which can be the song's next words or a site's name.
+    first, *later = _DASH.split(bare)
+    keys = tuple(dict.fromkeys(filter(None, map(opening_key, [*readings, first]))))
     # A title that cannot be read still meets its exact copy.
     keys = keys or (opening_key(words) or "".join(title.casefold().split())[:LONGEST_KEY] + ".",)
-    parts = _DASH.split(bare)
-    asides = filter(None, map(opening_key, _ASIDE.findall(words) + (parts if len(parts) > 1 else [])))
+    asides = filter(None, map(opening_key, [*_ASIDE.findall(words), *later, read.note]))
     return TitleKeys(keys, _second_words(bare), tuple(asides), _numbering(words), read.form)
 
 
 def title_keys(title: str) -> tuple[str, ...]:
     return read_keys(title).keys
+
+
+def _without_composer(words: str, composer: str) -> str:
+    first, *rest = _DASH.split(words, maxsplit=1)
+    name = loose_key(first) if rest else ""
+    known = loose_key(composer)
+    return rest[0] if 5 <= len(name) <= len(known) + 2 and fuzz.partial_ratio(name, known) >= 85 else words
 
 
 def _second_words(words: str) -> tuple[str, ...]:
