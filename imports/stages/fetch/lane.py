@@ -116,8 +116,6 @@ class Lane:
         self._pacer.queue_lengths = {it.host: self._survey.length(it.pk) for it in sources}
         rate = min(sum(1 / self._pacer.interval(it.host) for it in sources), 1 / self._pacer.interval(OVERALL))
         seconds = min(max(ROUND_REQUESTS / (rate or 1), SHORTEST_ROUND), LONGEST_ROUND)
-        if self._survey.has_stored:
-            self._tasks.read_stored()
         for source in sources:
             if source.pk not in self._pools:
                 self._pools[source.pk] = SitePool(source, self._client, self._pacer)
@@ -126,6 +124,8 @@ class Lane:
             for id in pool.post_imports:
                 post_imports.carry_on(id, pool, self.worker)
             self._fill(pool, seconds)
+        if self._survey.has_stored:  # last, so that requests go out meanwhile
+            self._tasks.read_stored()
         # Rounds begin short and double, so that progress shows at once.
         now = time.monotonic()
         self._round_ends = now if self._tasks.finished else now + min(seconds, SHORTEST_ROUND + now - self._busy_since)
