@@ -110,8 +110,8 @@ class Lane:
         self._running, self._refill_at = running, {}
         if afresh or time.monotonic() > self._survey.good_until or not self._is_busy():
             self._survey = take_survey()
-        jobs = dict(PostImport.objects.filter(pk__in=running.post_imports).values_list("pk", "source"))
-        sources = self._choose_sites({*jobs.values(), *self._survey.to_fetch})
+        jobs = dict(PostImport.objects.filter(pk__in=running.post_imports).values_list("source", "pk"))
+        sources = self._choose_sites({*jobs, *self._survey.to_fetch})
         self._pacer.rates = {it.host: it.requests_a_minute for it in sources if it.requests_a_minute}
         self._pacer.queue_lengths = {it.host: self._survey.length(it.pk) for it in sources}
         rate = min(sum(1 / self._pacer.interval(it.host) for it in sources), 1 / self._pacer.interval(OVERALL))
@@ -120,9 +120,8 @@ class Lane:
             if source.pk not in self._pools:
                 self._pools[source.pk] = SitePool(source, self._client, self._pacer)
             pool = self._pools[source.pk]
-            pool.post_imports = {id for id, its_source in jobs.items() if its_source == source.pk}
-            for id in pool.post_imports:
-                post_imports.carry_on(id, pool, self.worker)
+            if source.pk in jobs:
+                post_imports.carry_on(jobs[source.pk], pool, self.worker)
             self._fill(pool, seconds)
         if self._survey.has_stored:  # last, so that requests go out meanwhile
             self._tasks.read_stored()
@@ -143,8 +142,7 @@ class Lane:
     def _fill(self, pool: SitePool, seconds: float) -> None:
         to_fetch = self._survey.to_fetch.get(source := pool.source.pk, {})
         pool.unreadable_batches &= to_fetch.keys()
-        held = [task for name in pool.calls if isinstance(name, UUID) for task in self._tasks.waiting[name]]
-        pool.batches = to_fetch.keys() | {task.batch_id for task in held}
+        pool.batches = to_fetch.keys() | {task.batch_id for key in pool.pages for task in self._tasks.waiting[key]}
         most = min(math.ceil(2 * seconds / self._pacer.interval(pool.source.host)) + 1, MOST_FROM_A_SITE)
         room = most - len(pool.calls)
         if to_fetch and not feed_shortcut.read_on(pool, to_fetch) and room > most // 4:

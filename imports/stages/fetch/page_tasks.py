@@ -59,9 +59,8 @@ class PageTasks:
         pool.batches |= {task.batch_id for task in tasks}
 
     def hand_back(self, pool: SitePool) -> None:
-        for name in pool.calls:
-            if isinstance(name, UUID):
-                self.finished |= dict.fromkeys(self.waiting.pop(name))
+        for key in pool.pages:
+            self.finished |= dict.fromkeys(self.waiting.pop(key))
 
     def save(self, pools: dict[UUID, SitePool]) -> None:
         self._add_sharers()
@@ -96,7 +95,7 @@ class PageTasks:
     def _give_up(self, pool: SitePool, batch: int) -> None:
         pool.unreadable_batches.add(batch)
         _report(pool, batch, LAYOUT_CHANGED)
-        for key in [name for name in pool.calls if isinstance(name, UUID)]:
+        for key in pool.pages:
             if all(task.batch_id == batch for task in self.waiting[key]) and pool.calls[key][0].cancel():
                 del pool.calls[key]
                 self.finished |= dict.fromkeys(self.waiting.pop(key), Result(LayoutChanged(LAYOUT_CHANGED)))

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
+from uuid import UUID
 
 from imports.fetching import robots
 from imports.fetching.client import Client
@@ -24,12 +25,20 @@ class SitePool:
         self.source = source
         self.web = Web(source.host, client, pacer, robots.load_rules(source.host))
         self.calls: dict[Hashable, tuple[Future[Any], Callable[[Any], None]]] = {}
-        self.batches: set[int] = set()  # those that it works for, as with `post_imports`
-        self.post_imports: set[int] = set()
+        self.batches: set[int] = set()  # those that it works for
         self.feed_is_whole: bool | None = None
         self.unreadable_batches: set[int] = set()
         self.reported: set[tuple[int, str]] = set()
         self._threads = ThreadPoolExecutor(AT_ONCE)
+
+    @property
+    def pages(self) -> list[UUID]:
+        """A call is named by its page's key, by its import's number, or as the feed's."""
+        return [name for name in self.calls if isinstance(name, UUID)]
+
+    @property
+    def post_imports(self) -> set[int]:
+        return {name for name in self.calls if isinstance(name, int)}
 
     def start(self, name: Hashable, call: Callable[[], Any], then: Callable[[Any], None]) -> None:
         """`collect` will give `then` what `call` returned, or its `Failure`."""
