@@ -15,13 +15,12 @@ from imports.stages.fetch.visits import Key, load_visits, save_visits
 from imports.work import queue
 
 MANY_PAGES = 12
-FEED = "feed"
 
 
 def read_on(pool: SitePool, to_fetch: dict[int, int]) -> bool:
     """Starts on the feed's next page, if one is due. Says whether the site's pages must wait for the feed."""
-    if FEED in pool.calls or not is_blogger(pool.source.host):
-        return FEED in pool.calls
+    if pool.feed_batch or not is_blogger(pool.source.host):
+        return bool(pool.feed_batch)
     visits = load_visits([(batch, pool.source.pk) for batch in to_fetch])
     for (batch, source), visit in visits.items():
         is_due = visit.feed_start > 1 or (visit.feed_start and to_fetch[batch] >= MANY_PAGES)
@@ -45,10 +44,12 @@ def _start(pool: SitePool, visit: Visit, wanted: dict[UUID, str]) -> None:
     save_visits([visit])
     sample = () if pool.feed_is_whole else wanted
     call = partial(read_feed, pool.web, next(iter(wanted.values())), visit.feed_start, sample=sample.__contains__)
-    pool.start(FEED, call, partial(_take, pool, (visit.batch_id, visit.source_id), wanted.keys()))
+    pool.feed_batch = visit.batch_id
+    pool.start("feed", call, partial(_take, pool, (visit.batch_id, visit.source_id), wanted.keys()))
 
 
 def _take(pool: SitePool, key: Key, wanted: Collection[UUID], answer: FeedPage | Failure) -> None:
+    pool.feed_batch = None
     feed = FeedPage([], 0, 0) if isinstance(answer, Failure) else answer
     entries = feed.bodies if trusts(pool, feed) else {}
     pages = {id: entry.as_page() for id, entry in entries.items() if id in wanted} | feed.samples

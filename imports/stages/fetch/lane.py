@@ -100,7 +100,7 @@ class Lane:
         resting = self._pacer.paused_for_over(SHORT_PAUSE_SECONDS)
         for source, pool in list(self._pools.items()):
             robots.save_rules(pool.web.rules)
-            is_stopped = not (pool.batches <= running.batches and pool.post_imports <= running.post_imports)
+            is_stopped = self._tasks.batches_of(pool) - running.batches or pool.post_imports - running.post_imports
             # An import of posts waits out a pause, since it would otherwise lose its place in the sitemaps.
             if is_stopped or (pool.source.host in resting and not pool.post_imports):
                 self._close(source)
@@ -142,7 +142,6 @@ class Lane:
     def _fill(self, pool: SitePool, seconds: float) -> None:
         to_fetch = self._survey.to_fetch.get(source := pool.source.pk, {})
         pool.unreadable_batches &= to_fetch.keys()
-        pool.batches = to_fetch.keys() | {task.batch_id for key in pool.pages for task in self._tasks.waiting[key]}
         most = min(math.ceil(2 * seconds / self._pacer.interval(pool.source.host)) + 1, MOST_FROM_A_SITE)
         room = most - len(pool.calls)
         if to_fetch and not feed_shortcut.read_on(pool, to_fetch) and room > most // 4:

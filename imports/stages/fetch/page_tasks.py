@@ -22,7 +22,7 @@ SHARERS_AT_ONCE = 2000
 class PageTasks:
     def __init__(self, worker: UUID) -> None:
         self._worker = worker
-        self.waiting: dict[UUID, list[Task]] = {}  # by page
+        self._waiting: dict[UUID, list[Task]] = {}  # by page
         self.finished: dict[Task, Result | None] = {}  # None hands the task back
         self._failed: dict[UUID, Result] = {}  # by page
 
@@ -52,15 +52,19 @@ class PageTasks:
             elif task.batch_id in pool.unreadable_batches:
                 self.finished[task] = Result(LayoutChanged(LAYOUT_CHANGED))
             else:
-                self.waiting.setdefault(key, []).append(task)
+                self._waiting.setdefault(key, []).append(task)
                 if key not in pool.calls:
                     call = partial(fetch_page, pool.web, key, url, stored.get(key))
                     pool.start(key, call, partial(self._take_answer, pool, key))
-        pool.batches |= {task.batch_id for task in tasks}
+
+    def batches_of(self, pool: SitePool) -> set[int]:
+        """Those for which the pool has requests to make."""
+        batches = {task.batch_id for key in pool.pages for task in self._waiting[key]}
+        return batches | {pool.feed_batch} if pool.feed_batch else batches
 
     def hand_back(self, pool: SitePool) -> None:
         for key in pool.pages:
-            self.finished |= dict.fromkeys(self.waiting.pop(key))
+            self.finished |= dict.fromkeys(self._waiting.pop(key))
 
     def save(self, pools: dict[UUID, SitePool]) -> None:
         self._add_sharers()
@@ -73,7 +77,7 @@ class PageTasks:
                     self._give_up(pool, batch)
 
     def _take_answer(self, pool: SitePool, key: UUID, answer: StoredPage | Failure) -> None:
-        tasks = self.waiting.pop(key)
+        tasks = self._waiting.pop(key)
         if isinstance(answer, StoredPage):
             result = Result(read_post(answer), answer)
         else:
@@ -96,9 +100,9 @@ class PageTasks:
         pool.unreadable_batches.add(batch)
         _report(pool, batch, LAYOUT_CHANGED)
         for key in pool.pages:
-            if all(task.batch_id == batch for task in self.waiting[key]) and pool.calls[key][0].cancel():
+            if all(task.batch_id == batch for task in self._waiting[key]) and pool.calls[key][0].cancel():
                 del pool.calls[key]
-                self.finished |= dict.fromkeys(self.waiting.pop(key), Result(LayoutChanged(LAYOUT_CHANGED)))
+                self.finished |= dict.fromkeys(self._waiting.pop(key), Result(LayoutChanged(LAYOUT_CHANGED)))
 
     def _claim(self, tasks: QuerySet[Task], most: int) -> list[Task]:
         ids = list(tasks.values_list("pk", flat=True)[:most])

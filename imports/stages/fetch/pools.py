@@ -25,7 +25,7 @@ class SitePool:
         self.source = source
         self.web = Web(source.host, client, pacer, robots.load_rules(source.host))
         self.calls: dict[Hashable, tuple[Future[Any], Callable[[Any], None]]] = {}
-        self.batches: set[int] = set()  # those that it works for
+        self.feed_batch: int | None = None  # the one for which the feed is being read
         self.feed_is_whole: bool | None = None
         self.unreadable_batches: set[int] = set()
         self.reported: set[tuple[int, str]] = set()

@@ -34,9 +34,8 @@ def share_out(found: Found) -> dict[ImportedKrithi, Post | Failure]:
 
 
 def _likeness(title: str, post: Post) -> Likeness:
-    """None for a page that was read as several songs run together."""
+    """A page that was read as several songs run together is like no title."""
     if any(sum(it["type"] == "pallavi" for it in sections) > 1 for sections in post.lyrics.values()):
         return Likeness.UNLIKE
     openings = [text for text in (post.title, pallavi_of(in_script_order(post.lyrics))) if text]
-    match = best_match(title_keys(title), [key for text in openings for key in title_keys(text)])
-    return Likeness.UNLIKE if match.names_a_form else match.likeness
+    return best_match(title_keys(title), [key for text in openings for key in title_keys(text)]).likeness
