@@ -7,12 +7,13 @@ from catalog.models import KrithiRaga, Lyric
 from catalog.models.krithis import SCRIPTS, Lyrics
 
 LONGEST_PALLAVI = 400
+OPENINGS = ("pallavi", "sthayi")
 
 
 def pallavi_of(lyrics: Lyrics) -> str:
     """The pallavi in the first script."""
     sections = next(iter(lyrics.values()), [])
-    return next((section["text"] for section in sections if section["type"] == "pallavi"), "")[:LONGEST_PALLAVI]
+    return next((section["text"] for section in sections if section["type"] in OPENINGS), "")[:LONGEST_PALLAVI]
 
 
 def in_script_order(lyrics: Lyrics) -> Lyrics:

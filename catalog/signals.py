@@ -3,12 +3,14 @@ from django.dispatch import Signal
 # Once for each action that changed the catalogue, after it is committed. Argument: `action`.
 catalog_changed = Signal()
 
-# The next two are sent inside the transaction, so that derived data changes with its source or not at all.
+# The next three are sent inside the transaction, so that derived data changes with its source or not at all.
 # Argument: `ids`, of krithis or staged rows.
 songs_changed = Signal()
 # Arguments: `relinked`, the terms that were merged, unmerged or given another counterpart; and `names`, the texts of
 # the names and aliases that came, went or changed, or None if any may have.
 vocabulary_changed = Signal()
+# For whatever alters a record of the API. Arguments: `krithis`; and `terms`, those renamed or merged.
+records_changed = Signal()
 
 # These let other apps take part in an action, inside its transaction.
 # Arguments: `journal`, `krithi_id`, `into_id`.
@@ -19,5 +21,3 @@ terms_merged = Signal()
 terms_leaving = Signal()
 # Arguments: `journal`, `action_id`, `subjects`.
 changes_undone = Signal()
-# Argument: `sides`, the catalogue's sides of a merge by id. A receiver adds what it knows of their authority.
-weighing_sides = Signal()

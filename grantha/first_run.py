@@ -24,6 +24,7 @@ from grantha.roles import create_roles
 from imports import duplicates
 from imports.review.reindexing import reindex_outdated
 from imports.sources import register_known_sources
+from imports.stages.upgrading import finish_upgrade
 
 SET_UP_LOCK = 0x6772616E
 
@@ -54,6 +55,8 @@ def seed() -> None:
         register_schedule()
         create_roles()
         vocabulary_changed.send(sender=None, relinked=set(), names=None)
+    finish_upgrade()
+    with write_transaction():
         CatalogState.objects.update(seeded_for=_release())
 
 

@@ -14,7 +14,7 @@ MENU = {
     "Review": {
         "imports.importedkrithi": "Imported rows",
         "imports.mention": "Names to resolve",
-        "imports.proposal": "Proposed changes",
+        "catalog.disagreement": "Disagreements",
         "imports.candidate": "Catalogue duplicates",
         "catalog.action": "History",
     },

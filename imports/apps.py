@@ -6,8 +6,8 @@ class ImportsConfig(AppConfig):
 
     def ready(self) -> None:
         from catalog import signals
-        from imports.review import approving, following
-        from imports.stages import rechecking
+        from imports.review import approving, following, witnesses
+        from imports.stages import rechecking, upgrading
         from imports.stages.fetch import crashed
         from imports.work import counters, crashes
 
@@ -17,6 +17,8 @@ class ImportsConfig(AppConfig):
         signals.terms_merged.connect(following.follow_term_merge)
         signals.terms_leaving.connect(following.release_terms)
         signals.changes_undone.connect(following.follow_undo)
-        signals.weighing_sides.connect(following.weigh_sides)
+        signals.changes_undone.connect(upgrading.follow_undo)
+        signals.songs_changed.connect(witnesses.compare_again)
+        signals.vocabulary_changed.connect(following.follow_vocabulary)
         counters.stage_finished.connect(approving.approve_automatically)
         crashes.tasks_given_up.connect(crashed.mark_unreachable)

@@ -1,21 +1,24 @@
 """Edits one krithi, or the state of many."""
 
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from catalog.errors import Refusal
-from catalog.fields import BY_NAME
+from catalog.fields import BY_NAME, FIELDS, LYRICS, TERM_FIELDS
 from catalog.history.journal import Journal, acting
 from catalog.history.long_actions import start_long_action
 from catalog.history.versions import check_version
 from catalog.lexicon import current_lexicon
-from catalog.merging.sides import Side, krithi_sides
-from catalog.merging.songs import Writes
-from catalog.models import Action, Job, Krithi, Lyric
+from catalog.merging.sides import Side, live_side
+from catalog.merging.values import BLANK, dismissals, values_of
+from catalog.merging.writes import Writes
+from catalog.models import Action, Job, Krithi
 from catalog.models.krithis import Lyrics
+from catalog.sections import Section
 from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_lyrics, clean_ragas, clean_song
 
@@ -31,17 +34,38 @@ def edit_krithi(
 ) -> Action | None:
     """`ragas` and `lyrics` are the whole as it should be; None leaves them alone."""
     with write_transaction():
-        side, lexicon = krithi_sides([krithi_id]).get(krithi_id), current_lexicon()
-        if side is None:
-            raise Refusal("That krithi is no longer in the catalogue: it was merged, or its approval was undone.")
+        side, lexicon, writes = live_side(krithi_id), current_lexicon(), Writes()
         check_version(side.song, expected)
-        writes = Writes()
-        writes.update(side.song, _columns(side, clean_song(values or {}, lexicon)))
-        if ragas is not None:
-            writes.replace_ragas(side, clean_ragas(ragas, lexicon))
+        old, columns, edited = side.values, _columns(side, clean_song(values or {}, lexicon)), copy(side.song)
+        vars(edited).update(columns)
+        new = values_of(
+            edited,
+            side.raga_ids if ragas is None else clean_ragas(ragas, lexicon),
+            {script: it.sections for script, it in side.shown.items()} if lyrics is None else clean_lyrics(lyrics),
+        )
+        writes.place(side.song, columns)
+        for field in (*FIELDS, *LYRICS.values()):
+            before, after = old.get(field, BLANK), new.get(field, BLANK)
+            if not before.is_exactly(after):
+                writes.set_value(side, field, after)
+                writes.decide(side, field, dismissals(before, after, lexicon))
         with acting(user=user, verb="edit", summary=f"Edited “{side.song}”") as journal:
-            if lyrics is not None:
-                journal.delete(_correct_lyrics(side, clean_lyrics(lyrics), writes))
+            writes.apply(journal)
+        return journal.outcome
+
+
+def edit_reading(
+    *, krithi_id: UUID, reading_id: UUID, sections: list[Section], user: Any, expected: str | None = None
+) -> Action | None:
+    """Corrects a reading that is not the one shown. With no sections, it is deleted."""
+    with write_transaction():
+        side, writes = live_side(krithi_id), Writes()
+        check_version(side.song, expected)
+        reading = next((it for it in side.readings if it.pk == reading_id and it.reading), None)
+        if reading is None:
+            raise Refusal("That is no longer one of the krithi’s other readings.")
+        writes.rewrite(side, reading, clean_lyrics({reading.script: sections}).get(reading.script, []))
+        with acting(user=user, verb="edit", summary=f"Edited a reading of “{side.song}”") as journal:
             writes.apply(journal)
         return journal.outcome
 
@@ -81,17 +105,9 @@ def _columns(side: Side, values: dict[str, Any]) -> dict[str, Any]:
         values["state"] = _state(values["state"]).value
     title = values.get("title", side.song.title)
     values["other_titles"] = [other for other in values.get("other_titles", side.song.other_titles) if other != title]
+    for field in (field for field in TERM_FIELDS if field.spelled and field.name in values):
+        spelled = getattr(side.song, field.spelled)
+        # The source's spelling of one entry says nothing of the next.
+        if getattr(side.song, field.column) not in (None, values[field.name]):
+            values[field.spelled] = "" if values.get(field.spelled, spelled) == spelled else values[field.spelled]
     return {BY_NAME[name].column if name in BY_NAME else name: value for name, value in values.items()}
-
-
-def _correct_lyrics(side: Side, lyrics: Lyrics, writes: Writes) -> list[Lyric]:
-    """Returns the readings to delete. Where the one shown goes, the next takes its place."""
-    shown = side.shown
-    for script, sections in lyrics.items():
-        writes.place(shown.get(script) or Lyric(krithi_id=side.song.pk, script=script), {"sections": sections})
-    gone = [reading for script, reading in shown.items() if script not in lyrics]
-    for reading in gone:
-        rest = [other for other in side.readings if other.script == reading.script and other is not reading]
-        for number, other in enumerate(rest):
-            writes.update(other, {"reading": number})
-    return gone

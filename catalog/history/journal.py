@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
@@ -10,8 +10,8 @@ from uuid import UUID
 from django.db import transaction
 
 from catalog.errors import Refusal
-from catalog.models import Action, Change, Journaled
-from catalog.signals import catalog_changed, songs_changed, vocabulary_changed
+from catalog.models import Action, Change, Journaled, Term
+from catalog.signals import catalog_changed, records_changed, songs_changed, vocabulary_changed
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 
@@ -20,7 +20,7 @@ RELINKING_FIELDS = {"merged_into_id", "counterpart_id"}
 NAMING_FIELDS = ("name", "text")
 # No derived data depends on these.
 INERT_FIELDS = {"state", "postponed"}
-BULKY_FIELDS = {"sections", "meaning", "variants"}
+BULKY_FIELDS = {"meaning", "variants", "says"}
 CHANGE_FIELDS = ["part", "subject", "label", "model", "object_id", "before", "after", "derived", "action"]
 
 _open = threading.local()
@@ -42,6 +42,8 @@ class Journal:
         self._relinked: set[UUID] = set()
         self._names: set[str] = set()
         self._catalog_touched = False
+        self._altered_krithis: set[UUID] = set()
+        self._altered_terms: set[UUID] = set()
 
     @property
     def action(self) -> Action:
@@ -98,6 +100,10 @@ class Journal:
         final = derived or self._is_final
         change = (record.subject_id, record.history_label, model._meta.label_lower, record.pk, before, after, final)
         self._changes.append((self._part_of(record), *change))
+        if not record.in_vocabulary and model._meta.app_label == "catalog":
+            self._altered_krithis.add(record.subject_id)
+        elif model is Term and before and after and {"name", "merged_into_id"} & after.keys():
+            self._altered_terms.add(record.pk)
         if derived:
             return
         if not final:
@@ -123,6 +129,11 @@ class Journal:
         """Says that these songs' titles, names and lyrics are as they were, so that their derived data stands."""
         self._songs.difference_update(songs)
 
+    def mark_changed(self, krithis: Collection[UUID]) -> None:
+        """Says that these krithis' listings have changed, so that what derives from them must follow."""
+        self._songs.update(krithis)
+        self._altered_krithis.update(krithis)
+
     def afterwards(self, step: Callable[[], object]) -> None:
         """Runs `step` in the next flush, once the vocabulary is up to date."""
         self._afterwards.append(step)
@@ -140,6 +151,14 @@ class Journal:
         songs, self._songs = sorted(self._songs), set()
         for ids in bulk.chunks(songs, 2 * bulk.CHUNK):
             songs_changed.send(sender=Journal, ids=ids)
+        krithis, terms, self._altered_krithis, self._altered_terms = (
+            self._altered_krithis,
+            self._altered_terms,
+            set(),
+            set(),
+        )
+        if krithis or terms:
+            records_changed.send(sender=Journal, krithis=krithis, terms=terms)
         action = self._action
         if self._catalog_touched > action.touched_catalog or bool(decided) > action.reversible:
             action.touched_catalog |= self._catalog_touched

@@ -9,8 +9,10 @@ from uuid import UUID
 
 from django.apps import apps
 
+from catalog.fields import BY_NAME
 from catalog.models import Action, Change, Song, Term
 from catalog.models.krithis import SCRIPTS, TERM_NAMES
+from catalog.sections import heading
 
 LABELS = {
     "raga_ids": "Raga",
@@ -21,10 +23,11 @@ LABELS = {
     "text": "Other name",
     **{f"{name}_text": f"{name.capitalize()} as spelled" for name in ("raga", *TERM_NAMES)},
 }
-LAYERS = {"edits": "{}", "listed": "{} in the manifest", "scraped": "{} on the page"}
+LAYERS = {"edits": "{}", "listed": "{} in the list", "scraped": "{} on the page"}
+LYRIC_LAYERS = {"scraped": " on the page", "listed": " in the list", "edited": ", corrected"}
 WORKINGS = {
     *("id", "kind", "position", "raga_id", "rival_raga_ids", "pallavi", "has_lyric", "names_settled"),
-    *("name_blockers", "warnings", "quality", "quality_parts"),
+    *("name_blockers", "warnings", "quality", "quality_parts", "compared", "agreed", "key", "page_key", "source_id"),
 }
 NAMES_IN_EDITS = {"ragas", *TERM_NAMES}
 GONE = "something since deleted"
@@ -119,12 +122,15 @@ class _Reader:
         model, before, after = change.model.partition(".")[2], change.before or {}, change.after or {}
         if model == "krithiraga":
             return []
+        if model == "choice":
+            return self._choice(before, after)
         if change.before is None or change.after is None:
             label, text = self._record(model, before or after, change)
-            return [Line(label, text, "") if before else Line(label, "", text)]
+            lines = section_lines(label, before.get("sections", []), after.get("sections", []))
+            return [Line(label, text, "") if before else Line(label, "", text), *lines]
         if model == "lyric":
             return self._lyric(f"{change.label.title()} lyric", before, after)
-        if model == "proposal":
+        if model == "proposal":  # from before disagreements
             return [Line("Proposed change", before["status"], after["status"])]
         own_krithi = "status" in after and str(change.subject) in (before.get("krithi_id"), after.get("krithi_id"))
         names = [name for name in after if not (own_krithi and name == "krithi_id")]
@@ -138,10 +144,15 @@ class _Reader:
             which = "another reading" if values.get("reading") else "the reading shown"
             return f"{change.label.title()} lyric", f"{which}, from {values.get('url') or 'a curator'}"
         if model == "provenance":
-            return "Source page", values["url"]
+            return "Listing", ", ".join(filter(None, (values.get(it) for it in ("list_name", "reference", "url"))))
         if model == "distinction":
             return "Not the same song as", self._name(values["other"])
         return "In the vocabulary" if model == "term" else "In the catalogue", change.label
+
+    def _choice(self, before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Line]:
+        """A choice that dismisses nothing shows in the value itself."""
+        label = f"{BY_NAME[(before or after)['field']].label} turned down"
+        return [Line(label, before.get("text", ""), after.get("text", ""))]
 
     def _lyric(self, label: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[Line]:
         if "sections" in after:
@@ -153,7 +164,7 @@ class _Reader:
         if model == "rowlyric" and isinstance(after, dict):
             for script in SCRIPTS:
                 if before.get(script) != after.get(script):
-                    label = f"{script.title()} lyric{' on the page' if name == 'scraped' else ', corrected'}"
+                    label = f"{script.title()} lyric{LYRIC_LAYERS[name]}"
                     yield from section_lines(label, before.get(script, []), after.get(script, []))
         elif name in LAYERS:
             for key in {**before, **after}:
@@ -163,7 +174,7 @@ class _Reader:
         elif name in ("status", "state"):
             yield Line(field_label(name), before.replace("_", " "), after.replace("_", " "))
         elif name not in WORKINGS:
-            label = "Source page of" if (model, name) == ("provenance", "krithi_id") else field_label(name)
+            label = "Listing of" if (model, name) == ("provenance", "krithi_id") else field_label(name)
             yield Line(label, *(self._text(value, is_id=_holds_ids(name)) for value in (before, after)))
 
     def _ragas(self, changes: list[Change]) -> list[Line]:
@@ -206,4 +217,4 @@ def _ids(change: Change) -> Iterator[UUID]:
 
 
 def _section(section: Mapping[str, Any] | None) -> str:
-    return f"{section['type'].replace('_', ' ').capitalize()}: {section['text']}" if section else ""
+    return f"{heading(dict(section))}: {section['text']}" if section else ""

@@ -1,11 +1,12 @@
 """Merges two krithis of the catalogue. The one that goes stays behind as a redirect."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 from uuid import UUID
 
 from catalog.errors import Refusal
 from catalog.history.journal import acting
-from catalog.history.versions import changed_meanwhile
+from catalog.history.versions import changed_meanwhile, fingerprint
 from catalog.merging.preview import Choices, Preview
 from catalog.merging.sides import Side, krithi_sides
 from catalog.merging.songs import absorb, preview_songs
@@ -16,10 +17,13 @@ from catalog.storage.transactions import write_transaction
 
 def preview_krithi_merge(*, krithi_id: UUID, into_id: UUID) -> Preview:
     kept, other = _sides(krithi_id, into_id)
-    preview = preview_songs(kept, other)
+    preview = replace(preview_songs(kept, other), version=_version(kept, other))
     preview.notes.append(f"Links to “{other.song}” will lead to the merged krithi.")
+    ours, theirs = (Krithi.State(_state_of(side)).label.lower() for side in (kept, other))
     if _state(kept, other):
-        preview.notes.append(f"The merged krithi will be published, as “{other.song}” is.")
+        preview.notes.append(f"“{kept.song}” is {ours}. The merged krithi will be {theirs}, as “{other.song}” is.")
+    elif ours != theirs:
+        preview.notes.append(f"“{other.song}” is {theirs}. The merged krithi will be {ours}, as “{kept.song}” is.")
     return preview
 
 
@@ -30,7 +34,7 @@ def merge_krithis(
         if Krithi.with_redirects.filter(pk=krithi_id, merged_into=into_id).exists():
             return None
         kept, other = _sides(krithi_id, into_id)
-        if expected is not None and expected != preview_songs(kept, other).version:
+        if expected is not None and expected != _version(kept, other):
             raise changed_meanwhile(f"{other.song}” or “{kept.song}")
         with acting(user=user, verb="merge", summary=f"Merged the krithi “{other.song}” into “{kept.song}”") as journal:
             absorb([(kept, other, choices or {})], journal)
@@ -49,8 +53,16 @@ def _sides(krithi_id: UUID, into_id: UUID) -> tuple[Side, Side]:
     return sides[into_id], sides[krithi_id]
 
 
+def _version(kept: Side, other: Side) -> str:
+    return fingerprint([(side.version, _state_of(side)) for side in (kept, other)])
+
+
 def _state(kept: Side, other: Side) -> dict[str, str]:
-    """A merge never takes a published song out of sight."""
-    published = Krithi.State.PUBLISHED.value
-    ours, theirs = (getattr(side.song, "state", "") for side in (kept, other))
-    return {"state": published} if theirs == published != ours else {}
+    """A merge never archives a live song, nor takes a published one out of sight."""
+    ours, theirs = _state_of(kept), _state_of(other)
+    is_lost = ours == Krithi.State.ARCHIVED or theirs == Krithi.State.PUBLISHED
+    return {"state": theirs} if is_lost and ours != theirs else {}
+
+
+def _state_of(side: Side) -> str:
+    return cast(Krithi, side.song).state

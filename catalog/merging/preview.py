@@ -34,17 +34,11 @@ class Preview:
     notes: list[str]
 
 
-def compare(
-    name: str, label: str, kept: str, other: str, *, same: bool | None = None, prefer_other: bool = False
-) -> FieldChoice:
-    """A blank is filled, and never overwrites."""
-    if kept == other if same is None else same:
-        return FieldChoice(name, label, kept, other, "same", KEPT)
-    if not other:
-        return FieldChoice(name, label, kept, other, "kept", KEPT)
-    if not kept:
-        return FieldChoice(name, label, kept, other, "filled", OTHER)
-    return FieldChoice(name, label, kept, other, "conflict", OTHER if prefer_other else KEPT)
+def compare(name: str, label: str, kept: str, other: str) -> FieldChoice:
+    """For an entry of the vocabulary. A blank is filled, and never overwrites."""
+    if kept == other or not other:
+        return FieldChoice(name, label, kept, other, "same" if kept == other else "kept", KEPT)
+    return FieldChoice(name, label, kept, other, *(("conflict", KEPT) if kept else ("filled", OTHER)))
 
 
 def taken_from_other(fields: Iterable[FieldChoice], choices: Choices) -> set[str]:

@@ -1,18 +1,21 @@
-"""The two sides of a merge of songs, in one shape whether each is a krithi or not yet one."""
+"""A song with all its parts, in one shape whether it is a krithi or a listing."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from catalog.fields import SONG_COLUMNS
-from catalog.history.obstacles import standing
+from catalog.errors import Refusal
+from catalog.fields import BY_NAME, SONG_COLUMNS, Field
 from catalog.history.versions import fingerprint
-from catalog.models import Krithi, KrithiRaga, Lyric, Provenance, Song
-from catalog.signals import weighing_sides
+from catalog.merging.choosing import Offer
+from catalog.merging.values import BLANK, Value, Values, can_hold, values_of
+from catalog.models import Choice, Disagreement, Krithi, KrithiRaga, Lyric, Provenance, Song
+from catalog.storage import bulk
 
-CURATORS_VERBS = ("edit", "merge")
-PARTS = {"catalog.krithiraga": "ragas", "catalog.lyric": "lyric"}
+CHOSEN = ""
+# By a field's name and the key of a dismissed value, or CHOSEN, that value's words.
+Choices = dict[tuple[str, str], str]
 
 
 @dataclass
@@ -21,9 +24,7 @@ class Side:
     ragas: list[KrithiRaga] = field(default_factory=list)
     readings: list[Lyric] = field(default_factory=list)
     pages: list[Provenance] = field(default_factory=list)
-    authority: int = 0
-    curated: set[str] = field(default_factory=set)
-    """The fields that a curator set, which outrank any source."""
+    choices: Choices = field(default_factory=dict)
 
     @property
     def raga_ids(self) -> list[UUID]:
@@ -34,39 +35,63 @@ class Side:
         return {reading.script: reading for reading in self.readings if reading.reading == 0}
 
     @property
+    def values(self) -> Values:
+        return values_of(self.song, self.raga_ids, {script: it.sections for script, it in self.shown.items()})
+
+    @property
+    def authority(self) -> int:
+        return max((page.authority for page in self.pages), default=0)
+
+    @property
     def version(self) -> str:
         values = [getattr(self.song, name) for name in SONG_COLUMNS]
         readings = sorted((lyric.script, lyric.reading, fingerprint(lyric.sections)) for lyric in self.readings)
-        return fingerprint(values, self.raga_ids, readings, sorted(page.url for page in self.pages), self.authority)
+        return fingerprint(
+            values, self.raga_ids, readings, sorted(page.pk for page in self.pages), sorted(self.choices)
+        )
+
+    def is_chosen(self, field: Field) -> bool:
+        return (field.name, CHOSEN) in self.choices
+
+    def offers(self) -> dict[Field, Offer]:
+        """Its own values, and the blanks that a curator chose."""
+        values, authority = self.values, self.authority
+        chosen = [BY_NAME[name] for name, key in self.choices if key == CHOSEN]
+        return {it: Offer(values.get(it, BLANK), authority, self.is_chosen(it)) for it in (*values, *chosen)}
 
 
 def krithi_sides(ids: Collection[UUID]) -> dict[UUID, Side]:
     """Of those that are live krithis."""
-    sides = {krithi.pk: Side(krithi) for krithi in Krithi.objects.filter(pk__in=ids)}
+    sides = {krithi.pk: Side(krithi) for krithi in Krithi.objects.filter(pk__in=bulk.listed(ids))}
     if not sides:
         return sides
-    for link in KrithiRaga.objects.filter(krithi__in=sides):
+    live = bulk.listed(sides)
+    for link in KrithiRaga.objects.filter(krithi__in=live):
         sides[link.krithi_id].ragas.append(link)
-    for reading in Lyric.objects.filter(krithi__in=sides):
+    for reading in Lyric.objects.filter(krithi__in=live):
         sides[reading.krithi_id].readings.append(reading)
-    for page in Provenance.objects.filter(krithi__in=sides):
+    for page in Provenance.objects.filter(krithi__in=live).order_by("position", "id"):
         sides[page.krithi_id].pages.append(page)
-    for id, names in _curated(sides).items():
-        sides[id].curated |= names
-    weighing_sides.send(sender=Krithi, sides=sides)
+    choices = Choice.objects.filter(krithi__in=live).values_list("krithi", "field", "dismissed", "text")
+    for id, name, key, text in choices:
+        sides[id].choices[name, key] = text
     return sides
 
 
-def _curated(ids: Collection[UUID]) -> dict[UUID, set[str]]:
-    curated: dict[UUID, set[str]] = defaultdict(set)
-    changes = standing().filter(subject__in=ids).values_list("subject", "model", "before", "action__verb")
-    for id, model, before, verb in changes:
-        if verb not in CURATORS_VERBS:
-            continue
-        if model == "catalog.krithi" and before:
-            # In a merge, a curator chooses only between two values; a blank is simply filled.
-            chosen = (name for name, value in before.items() if value or verb == "edit")
-            curated[id].update(name.removesuffix("_id").removesuffix("_text") for name in chosen)
-        elif model in PARTS and (before or verb == "edit"):
-            curated[id].add(PARTS[model])
-    return curated
+def live_side(krithi_id: UUID) -> Side:
+    if side := krithi_sides([krithi_id]).get(krithi_id):
+        return side
+    raise Refusal("That krithi is no longer in the catalogue: it was merged, or its approval was undone.")
+
+
+def value_of(disagreement: Disagreement) -> Value:
+    return Value(tuple(map(UUID, disagreement.terms)), disagreement.text, disagreement.sections)
+
+
+def rival_offers(ids: Collection[UUID]) -> dict[tuple[UUID, Field], list[Offer]]:
+    """The values that these krithis' sources give in vain. A newcomer fills a blank only if it outranks them."""
+    offers = defaultdict(list)
+    for it in Disagreement.objects.filter(krithi__in=ids, place="", doubt=""):
+        if can_hold(BY_NAME[it.field], value := value_of(it)):
+            offers[it.krithi_id, BY_NAME[it.field]].append(Offer(value, it.authority))
+    return offers

@@ -8,7 +8,6 @@ from imports.admin.batches import BatchAdmin
 from imports.admin.duplicates import DuplicatesAdmin
 from imports.admin.jobs import JobAdmin
 from imports.admin.names import NamesAdmin
-from imports.admin.proposals import ProposalAdmin
 from imports.admin.resolutions import ResolutionAdmin
 from imports.admin.rows import RowAdmin
 from imports.admin.sources import SourceAdmin
@@ -19,7 +18,6 @@ admin.site.register(models.Candidate, DuplicatesAdmin)
 admin.site.register(models.ImportedKrithi, RowAdmin)
 admin.site.register(Job, JobAdmin)
 admin.site.register(models.Mention, NamesAdmin)
-admin.site.register(models.Proposal, ProposalAdmin)
 admin.site.register(models.Resolution, ResolutionAdmin)
 admin.site.register(models.Source, SourceAdmin)
 admin.site.register(models.Task, TaskAdmin)

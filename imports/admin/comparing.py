@@ -1,12 +1,10 @@
 """Songs side by side, whether rows or krithis, with their differences marked."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
-from rapidfuzz.distance import Indel
 
 from catalog.matching.sounds import loose_key
 from catalog.models.krithis import Lyrics
@@ -45,24 +43,6 @@ def marked_lyrics(lyrics: Lyrics, other: Lyrics) -> Lyrics:
 
     heard = {script: loose_key(" ".join(section["text"] for section in sections)) for script, sections in other.items()}
     return {script: [mark(part, heard.get(script, "")) for part in parts] for script, parts in lyrics.items()}
-
-
-def word_changes(before: str, after: str) -> tuple[SafeString, SafeString]:
-    """Both texts, with just the words that go struck out and those that come marked."""
-    old, new = re.split(r"(\s+)", before), re.split(r"(\s+)", after)
-    steps = Indel.opcodes(old, new)
-    return (
-        _wrapped("del", [("".join(old[step.src_start : step.src_end]), step.tag) for step in steps]),
-        _wrapped("ins", [("".join(new[step.dest_start : step.dest_end]), step.tag) for step in steps]),
-    )
-
-
-def _wrapped(element: str, stretches: list[tuple[str, str]]) -> SafeString:
-    parts = [
-        format_html("<{0}>{1}</{0}>", element, text) if text and step != "equal" else escape(text)
-        for text, step in stretches
-    ]
-    return SafeString("".join(parts))
 
 
 def _marked(text: str, heard: str) -> SafeString:

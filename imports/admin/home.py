@@ -10,9 +10,9 @@ from django.urls import reverse
 
 from catalog.admin.completeness import chart
 from catalog.models import Action, Job, Krithi
+from catalog.witnesses.queue import open_questions
 from imports.admin.duplicates import MOST_PAIRS, open_pairs
 from imports.admin.progress import batch_activity
-from imports.admin.proposals import open_proposals
 from imports.admin.standing import MAY_VIEW, PENDING, STANDINGS
 from imports.models import Batch, ImportedKrithi
 from imports.models.rows import SET_ASIDE
@@ -84,7 +84,7 @@ def _tiles(rows: dict[str, int], may: Callable[[str], bool]) -> list[Tile]:
         standing("blocked", "row needs a decision,rows need a decision", "bad"),
         standing("strong", "strong duplicate,strong duplicates", "warn"),
         standing("ready", "row is ready,rows are ready", "good"),
-        up_to(MOST_COUNTED, open_proposals(), "proposed change,proposed changes"),
+        up_to(MOST_COUNTED, open_questions(), "disagreement,disagreements"),
         up_to(MOST_PAIRS, open_pairs(), "pair of krithis to compare,pairs of krithis to compare"),
         standing("later", "row left for later,rows left for later", "plain"),
         up_to(MOST_COUNTED, drafts, "draft to publish,drafts to publish", "info", "?state__exact=draft"),

@@ -46,7 +46,7 @@ def reject(row_admin: ListAdmin, request: HttpRequest, rows: Rows) -> HttpRespon
 def refresh(row_admin: ListAdmin, request: HttpRequest, rows: Rows) -> HttpResponse | None:
     if not is_confirmed(request):
         text = "Each site is asked whether its page has changed. Your corrections are kept, and a change to a "
-        text += "decided row waits under Proposed changes."
+        text += "decided row shows under Disagreements."
         return ask(row_admin, request, title=f"Fetch {counted(rows.count(), 'page')} again?", text=text, button="Fetch")
     return report_queued(request, services.refresh(rows=rows, user=request.user), "Fetching {} again.")
 

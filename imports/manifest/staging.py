@@ -10,7 +10,7 @@ from catalog.storage import bulk
 from imports.manifest.changes import CHANGED, NEW, UNCHANGED, as_listed, corrected, stored_rows
 from imports.manifest.lines import Line, Listed
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage
-from imports.review.proposals import propose
+from imports.review.revising import revise
 from imports.sources import ensure_sources, source_id
 from imports.work import queue
 
@@ -86,13 +86,11 @@ def _correct(batch: Batch, changed: dict[UUID, Listed]) -> None:
     if not changed:
         return
     rows = list(ImportedKrithi.objects.filter(pk__in=list(changed)))
-    pending = [row for row in rows if row.status == Status.PENDING]
+    bulk.update_values(ImportedKrithi, ["listed"], list(changed.items()))
     with acting(user=batch.created_by, verb="import", summary=f"Imported corrections from {batch}") as journal:
-        for row in pending:
+        for row in rows:
             journal.record(row, {"listed": row.listed}, {"listed": changed[row.pk]}, derived=True)
-    bulk.update_values(ImportedKrithi, ["listed"], [(row.pk, changed[row.pk]) for row in pending])
-    if decided := {row: {"listed": changed[row.pk]} for row in rows if row.status != Status.PENDING}:
-        propose("manifest", decided)
+        revise(changed, journal=journal)
 
 
 def _send_on(batch: Batch, rows: Collection[Any], changed: Collection[UUID]) -> None:

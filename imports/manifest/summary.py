@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from django.db.models import Count, Q
 
+from catalog.models import Disagreement
 from imports.manifest.lines import Line
 from imports.manifest.preview import SHOWN_REFUSALS, Preview
-from imports.models import Batch, ImportedKrithi, ManifestLine, Proposal
+from imports.models import Batch, ImportedKrithi, ManifestLine
 from imports.models.rows import READY
 
 SHOWN_FAILURES = 50
@@ -68,8 +69,8 @@ def _describe_rows(batch: Batch) -> Iterator[str]:
         yield f"Pages not fetched: {unfetched}."
     if rows := ", ".join(f"{count} {name}" for name, count in zip(groups, counts, strict=True) if count):
         yield f"Rows: {rows}."
-    if proposals := Proposal.objects.filter(status=Proposal.Status.OPEN, row__in=batch.lines.values("row")).count():
-        yield f"Proposed changes to decided rows: {proposals}."
+    if differing := Disagreement.objects.filter(listing__in=batch.lines.values("row")).count():
+        yield f"Disagreements with the catalogue: {differing}."
 
 
 def _the_rest(batch: Batch, count: int) -> Iterator[str]:

@@ -3,7 +3,7 @@ from imports.models.duplicates import BlockingKey, Candidate, Distinction, Index
 from imports.models.fetching import Backfill, Origin, Pace, PostImport, StoredPage, Visit
 from imports.models.lists import SongList
 from imports.models.names import Mention, Probe, Resolution
-from imports.models.review import Decision, Proposal
+from imports.models.review import Decision
 from imports.models.rows import ImportedKrithi, RowLyric, Stage
 from imports.models.work import Task, Worker
 
@@ -24,7 +24,6 @@ __all__ = [
     "Pace",
     "PostImport",
     "Probe",
-    "Proposal",
     "Resolution",
     "RowLyric",
     "SongList",

@@ -59,7 +59,8 @@ class ImportedKrithi(Song):
     source = models.ForeignKey("Source", models.PROTECT, null=True, related_name="rows")
     batch = models.ForeignKey("Batch", models.PROTECT, related_name="+", help_text="The batch that staged it first.")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING.value)
-    krithi = models.ForeignKey(Krithi, models.PROTECT, null=True, blank=True, related_name="+")
+    # The database protects it, and only at the commit, so that an undo can delete a krithi and then free its rows.
+    krithi = models.ForeignKey(Krithi, models.DO_NOTHING, null=True, blank=True, related_name="+")
     postponed = models.BooleanField(default=False)
 
     listed = models.JSONField(default=dict)

@@ -1,7 +1,8 @@
 """Weighs what a manifest's lines and the page say about a song's raga."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from catalog.matching.cells import read_raga_cell
@@ -39,6 +40,16 @@ def read_claim(text: str, match: Match) -> Claim:
 
 def ragamalika_claim(names: Sequence[str], match: Match) -> Claim:
     return Claim(", ".join(names), tuple(names), tuple(map(match, names)), ragamalika=True)
+
+
+def listed_claims(listed: Mapping[str, Any], match: Match) -> list[Claim]:
+    return [read_claim(cell, match) for cell in listed.get("ragas", [])]
+
+
+def page_claims(scraped: Mapping[str, Any], match: Match) -> list[Claim]:
+    if len(scraped.get("ragas", [])) > 1:
+        return [ragamalika_claim(scraped["ragas"], match)]
+    return [read_claim(scraped["raga"], match)] if scraped.get("raga") else []
 
 
 def weigh(claims: Sequence[Claim], family: Family) -> Verdict:

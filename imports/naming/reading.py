@@ -1,16 +1,19 @@
 """Derives one row's plain fields from what its manifest, its page and its curator say."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
 from catalog.fields import BY_NAME, DETAILS, TERM_FIELDS, Field
 from catalog.matching.cells import is_blank
+from catalog.matching.forms import form_of, is_only_form
+from catalog.matching.profiles import RAGAMALIKA
 from catalog.models.krithis import Lyrics
 from catalog.reading import pallavi_of
 from imports.models import ImportedKrithi, Source
 from imports.naming.cache import Resolver
 from imports.naming.quality import quality_parts
-from imports.naming.ragas import Claim, Verdict, ragamalika_claim, read_claim, weigh
+from imports.naming.ragas import Claim, Verdict, listed_claims, page_claims, weigh
 from imports.naming.wrong_links import other_song
 
 COMPOSER = BY_NAME["composer"]
@@ -20,8 +23,15 @@ WITHOUT_LYRIC = {
     "unfetched": "No lyric: the page has not been fetched.",
     "unreachable": "No lyric: the page could not be reached.",
     "gone": "No lyric: the link is dead.",
-    "read": "No lyric: the page’s was proposed as a change, and has not been accepted.",
 }
+NO_COMPOSER = "No composer is given."
+NO_TITLE = "The title has no words."
+ONLY_A_FORM = "The title names only a form, not a song."
+
+
+def implied_form(title: str, claims: Sequence[Claim]) -> str:
+    """The form of a song for which none is given."""
+    return RAGAMALIKA if any(claim.ragamalika for claim in claims) else form_of(title)
 
 
 class RowReading:
@@ -41,6 +51,7 @@ class RowReading:
         for field in TERM_FIELDS:
             if field is not COMPOSER:
                 self._read_name(field)
+        self._check_title()
         self._read_lyric(lyrics)
         self.values |= {"name_blockers": self._blockers, "names_settled": not self._blockers}
         authority = source.authority if source else USUAL_AUTHORITY
@@ -54,14 +65,28 @@ class RowReading:
         others = [other for other in dict.fromkeys(row.edits.get("other_titles", listed)) if other and other != title]
         self.values |= {"title": title, "other_titles": others}
         for field in (field.name for field in DETAILS if not field.kind):
-            self.values[field] = row.edits.get(field, row.listed.get(field) or row.scraped.get(field) or "")
+            self.values[field] = row.edits.get(field, self._given(field))
+
+    def _given(self, name: str, usual: str = "") -> str:
+        """The list's word comes before the page's."""
+        given = (self._row.listed.get(name), usual, self._row.scraped.get(name))
+        return next((text for text in given if text and not is_blank(text)), "")
+
+    def _check_title(self) -> None:
+        title = self.values["title"]
+        if is_blank(title) or not any(map(str.isalpha, title)):
+            self._blockers.append(NO_TITLE)
+        elif "title" not in self._row.edits and is_only_form(title, self.values["raga_text"]):
+            self._warnings.append(ONLY_A_FORM)
+            self._blockers.append(ONLY_A_FORM)
 
     def _read_name(self, field: Field, usual: str = "") -> None:
         row, name, kind = self._row, field.name, field.kind
         on_page = row.scraped.get(name) or ""
-        text = next((said for said in (row.listed.get(name), usual, on_page) if said and not is_blank(said)), "")
+        text = self._given(name, usual)
         if name in row.edits:
             term = self._chosen(kind, row.edits[name])
+            text = text if term or not field.spelled else ""  # or a krithi would show what the curator cleared
         else:
             term = self._match(kind, text, None, needed=True) if text else None
             if term and on_page and self._match(kind, on_page, None, needed=False) not in (None, term):
@@ -71,7 +96,7 @@ class RowReading:
         if term is None and text and name not in row.edits:
             problems.append(f"The {name} “{text}” is unknown or ambiguous.")
         elif term is None and name in ("composer", "tala"):
-            problems.append(f"No {name} is given.")
+            problems.append(NO_COMPOSER if field is COMPOSER else "No tala is given.")
 
     def _read_ragas(self) -> None:
         row = self._row
@@ -84,8 +109,8 @@ class RowReading:
         if not (verdict.ragas or verdict.unknown or verdict.disputed):
             unlisted = "It is a ragamalika whose ragas are not listed."
             self._warnings.append(unlisted if verdict.ragamalika else "No raga is given.")
-        if verdict.ragamalika and not self.values["form"] and "form" not in row.edits:
-            self.values["form"] = "ragamalika"
+        if not self.values["form"] and "form" not in row.edits:
+            self.values["form"] = RAGAMALIKA if verdict.ragamalika else form_of(self.values["title"])
         self.values |= {
             "raga_text": "; ".join(spelled),
             "raga_id": verdict.ragas[0] if verdict.ragas else None,
@@ -99,12 +124,7 @@ class RowReading:
         def match(text: str) -> UUID | None:
             return self._match("raga", text, composer, needed=False)
 
-        listed = [read_claim(cell, match) for cell in row.listed.get("ragas", [])]
-        on_page: list[Claim] = []
-        if len(row.scraped.get("ragas", [])) > 1:
-            on_page.append(ragamalika_claim(row.scraped["ragas"], match))
-        elif row.scraped.get("raga"):
-            on_page.append(read_claim(row.scraped["raga"], match))
+        listed, on_page = listed_claims(row.listed, match), page_claims(row.scraped, match)
         verdict = weigh(listed + on_page, self._resolver.lexicon.family)
         for name in verdict.unknown:
             self._match("raga", name, composer, needed=True)
@@ -112,7 +132,7 @@ class RowReading:
         if verdict.disputed:
             said = [
                 f"the {who} says " + " and ".join(f"“{claim.text}”" for claim in claims)
-                for who, claims in (("manifest", listed), ("page", on_page))
+                for who, claims in (("list", listed), ("page", on_page))
                 if claims
             ]
             cell, *others = {claim.text for claim in listed + on_page}
@@ -127,6 +147,7 @@ class RowReading:
         titles = [self.values["title"], *self.values["other_titles"]]
         if wrong_link := other_song(titles, self._row.scraped.get("title"), lyrics):
             self._doubt(wrong_link)
+            self._blockers.append(wrong_link)
         for warning in self._row.scraped.get("warnings", []):
             self._doubt(warning)
 

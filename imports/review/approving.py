@@ -1,4 +1,4 @@
-"""Turns pending rows into krithis."""
+"""Turns pending rows into krithis. In bulk, a row that cites a krithi's page joins that krithi instead."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -8,35 +8,25 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from catalog.errors import Refusal
-from catalog.fields import SONG_COLUMNS
 from catalog.history.journal import Journal, acting
-from catalog.models import Action, Job, Krithi, KrithiRaga, Lyric, Provenance
-from catalog.models.krithis import SCRIPTS
+from catalog.models import Action, Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.models import Batch, Candidate, ImportedKrithi, RowLyric
+from imports.models import Batch, Candidate, ImportedKrithi
 from imports.models.rows import READY
-from imports.review.blockers import blockers, why_skipped
-from imports.review.deciding import pending_ids, record_decisions, tell_apart
+from imports.review.blockers import CLASH, blockers, duplicate_blocker, why_skipped
+from imports.review.deciding import pending_ids, tell_apart
+from imports.review.entering import enter
+from imports.review.joining import cited_krithis
+from imports.review.merging import Merge, clashing, merge_rows
 from imports.review.versions import check_undecided, find_row
 from imports.work.jobs import start_job
 
 Status = ImportedKrithi.Status
-SPELLINGS = ("url", "title", "composer_text", "raga_text", "tala_text")
+APPROVED, JOINED = "approved", "joined the krithi whose page it cites"
 NEEDED = (
-    *(
-        *SONG_COLUMNS,
-        *SPELLINGS,
-        "raga_ids",
-        "source__host",
-        "song_list__name",
-        "song_list__authority",
-        "reference",
-        "status",
-        "krithi",
-        "postponed",
-    ),
-    *("awaiting", "names_settled", "name_blockers", "duplicate"),
+    *("title", "other_titles", "page_key", "status", "krithi", "postponed"),
+    *("awaiting", "names_settled", "name_blockers", "warnings", "duplicate"),
 )
 
 
@@ -60,7 +50,11 @@ def approve_automatically(*, batch: Batch, **_: Any) -> None:
     """Follows the end of a batch's last stage. Rows that a curator put off or took back wait for a curator."""
     if not batch.auto_approve or batch.status != Batch.Status.FINISHED:
         return
-    if ids := pending_ids(batch.rows.filter(READY, postponed=False).exclude(decisions__undone=True)):
+    rows = batch.rows.filter(postponed=False).exclude(decisions__undone=True)
+    ids = pending_ids(rows.filter(READY))
+    for others in bulk.chunks(pending_ids(rows.exclude(READY).exclude(page_key=None)), 2000):
+        ids += cited_krithis(list(ImportedKrithi.objects.filter(pk__in=bulk.listed(others)).only(*NEEDED)))
+    if ids:
         summary = f"Approved the ready rows of {batch} automatically"
         # In the background, so that nothing which goes wrong with it can keep the batch from finishing.
         start_job(
@@ -68,57 +62,36 @@ def approve_automatically(*, batch: Batch, **_: Any) -> None:
         )
 
 
+def plan_approval(rows: Sequence[ImportedKrithi]) -> dict[ImportedKrithi, str]:
+    """What a bulk approve would do with each row, which needs the fields NEEDED."""
+    return _plan(rows)[0]
+
+
 def approve_rows(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     """A job's handler."""
-    rows = ImportedKrithi.objects.filter(pk__in=ids).select_related("source", "song_list").only(*NEEDED)
-    outcomes = {row: why_skipped(row) or "approved" for row in rows}
-    ready = [row for row, outcome in outcomes.items() if outcome == "approved"]
+    outcomes, joining = _plan(list(ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).only(*NEEDED)))
+    ready = [row for row, outcome in outcomes.items() if outcome == APPROVED]
     enter(ready, journal)
     journal.mark_unchanged(row.pk for row in ready)
+    while joining:
+        # One listing a krithi at a time, so that the next finds what the first has filled in.
+        turn = list({merge.into: merge for merge in reversed(joining)}.values())
+        joining, at_stake = [merge for merge in joining if merge not in turn], clashing(turn)
+        outcomes |= {merge.row: CLASH for merge in turn if merge.row.pk in at_stake}
+        journal.count_towards({merge.into: merge.row.pk for merge in turn})
+        merge_rows([merge for merge in turn if merge.row.pk not in at_stake], journal)
+        journal.flush()
     return Counter(outcomes.values())
 
 
-def enter(rows: Sequence[ImportedKrithi], journal: Journal) -> None:
-    """Writes the krithis. Their parts go when they do, so the history needs no copy of those."""
-    if not rows:
-        return
-    stored, nothing = _stored_lyrics(rows), RowLyric()
-    lyrics = {row.pk: stored.get(row.pk, nothing) for row in rows}
-    journal.create([Krithi(id=row.pk, **{field: getattr(row, field) for field in SONG_COLUMNS}) for row in rows])
-    ragas = [
-        (_part_id(row, len(SCRIPTS) + position), row.pk, UUID(raga), position)
-        for row in rows
-        for position, raga in enumerate(row.raga_ids)
-    ]
-    bulk.insert_values(KrithiRaga, ["id", "krithi", "raga", "position"], ragas)
-    readings = [
-        (_part_id(row, SCRIPTS.index(script)), row.pk, script, row.url, sections)
-        for row in rows
-        for script, sections in lyrics[row.pk].lyrics.items()
-    ]
-    bulk.insert_values(Lyric, ["id", "krithi", "script", "url", "sections"], readings)
-    pages = [{"id": row.pk, "krithi": row.pk, **page_values(row, lyrics[row.pk])} for row in rows]
-    bulk.insert_values(Provenance, list(pages[0]), [tuple(page.values()) for page in pages])
-    record_decisions(journal, Status.APPROVED, {row: row.pk for row in rows})
-
-
-def lyrics_of(rows: Sequence[ImportedKrithi]) -> dict[UUID, RowLyric]:
-    """A row that has none gets an empty one, unsaved."""
-    stored = _stored_lyrics(rows)
-    return {row.pk: stored.get(row.pk) or RowLyric(id=row.pk) for row in rows}
-
-
-def page_values(row: ImportedKrithi, lyric: RowLyric) -> dict[str, Any]:
-    """What the catalogue keeps of the page that a row came from."""
-    spellings = {field: getattr(row, field) for field in SPELLINGS}
-    return spellings | {
-        "list_name": row.song_list.name,
-        "authority": row.song_list.authority,
-        "reference": row.reference,
-        "site": row.source.host if row.source else "",
-        "meaning": lyric.listed_meaning or lyric.meaning,
-        "variants": lyric.variants,
-    }
+def _plan(rows: Sequence[ImportedKrithi]) -> tuple[dict[ImportedKrithi, str], list[Merge]]:
+    may_join = [row for row in rows if not why_skipped(row, with_candidates=False, joining=True)]
+    cited = cited_krithis(may_join)
+    merges = [Merge(row, cited[row.pk]) for row in may_join if row.pk in cited]
+    at_stake = clashing(merges)
+    outcomes = {row: why_skipped(row) or APPROVED for row in rows}
+    outcomes |= {merge.row: CLASH if merge.row.pk in at_stake else JOINED for merge in merges}
+    return outcomes, [merge for merge in merges if merge.row.pk not in at_stake]
 
 
 def _approve_one(row_id: UUID, user: Any, expected: str | None, *, as_new: bool) -> Action | None:
@@ -127,7 +100,8 @@ def _approve_one(row_id: UUID, user: Any, expected: str | None, *, as_new: bool)
         if row.status == Status.APPROVED:
             return None
         check_undecided(row, expected)
-        if reasons := blockers(row, with_candidates=not as_new):
+        reasons = blockers(row, with_candidates=False)
+        if reasons := reasons + [duplicate_blocker(row)] * bool(row.duplicate and not as_new):
             raise Refusal(f"“{row}” cannot be approved yet. {' '.join(reasons)}")
         others = list(Candidate.objects.filter(song=row.pk).values_list("other", flat=True)) if as_new else []
         with acting(user=user, verb="approve", summary=f"Approved “{row}”{' as a new song' * bool(others)}") as journal:
@@ -135,12 +109,3 @@ def _approve_one(row_id: UUID, user: Any, expected: str | None, *, as_new: bool)
             journal.mark_unchanged([row.pk])
             tell_apart(row.pk, others, journal)
         return journal.outcome
-
-
-def _stored_lyrics(rows: Sequence[ImportedKrithi]) -> dict[UUID, RowLyric]:
-    return {lyric.pk: lyric for lyric in RowLyric.objects.filter(pk__in=[row.pk for row in rows])}
-
-
-def _part_id(row: ImportedKrithi, number: int) -> UUID:
-    """Next to the row's own id, so that a krithi's parts are neighbours in their tables."""
-    return UUID(int=row.pk.int ^ (number + 1))

@@ -1,30 +1,51 @@
 """What stops a pending row from being approved in bulk."""
 
 from imports.models import ImportedKrithi
+from imports.naming.reading import NO_COMPOSER, NO_TITLE, ONLY_A_FORM
 
 ALREADY_DECIDED = "skipped: already decided"
+CLASH = "skipped: a curator’s choice is at stake"
 
 
 def blockers(row: ImportedKrithi, *, with_candidates: bool = True) -> list[str]:
+    """Without candidates, only those that a curator cannot overrule by approving the row by itself."""
     if row.status != ImportedKrithi.Status.PENDING:
         return []
-    found = list(row.name_blockers)
+    found = [blocker for blocker in row.name_blockers if with_candidates or blocker not in doubts(row)]
     if row.duplicate and with_candidates:
-        certainty = "is very likely" if row.duplicate == ImportedKrithi.Duplicate.STRONG else "may be"
-        found.append(f"It {certainty} a duplicate of another song.")
+        found.append(duplicate_blocker(row))
     if _is_importing(row):
         found.append("Its import has not finished.")
     return found
 
 
-def why_skipped(row: ImportedKrithi, *, with_candidates: bool = True) -> str:
-    """The row's first blocker, as an outcome of a bulk action; empty if it has none."""
+def duplicate_blocker(row: ImportedKrithi) -> str:
+    certainty = "is very likely" if row.duplicate == ImportedKrithi.Duplicate.STRONG else "may be"
+    return f"It {certainty} a duplicate of another song."
+
+
+def doubts(row: ImportedKrithi) -> list[str]:
+    """The blockers that a curator can overrule. Each is one of the row's warnings too."""
+    return [blocker for blocker in row.name_blockers if blocker in row.warnings]
+
+
+def why_skipped(row: ImportedKrithi, *, with_candidates: bool = True, joining: bool = False) -> str:
+    """The row's first blocker, as an outcome of a bulk action; empty if it has none.
+
+    A row that is `joining` a krithi needs no composer.
+    """
     if row.status != ImportedKrithi.Status.PENDING:
         return ALREADY_DECIDED
     if _is_importing(row):
         return "skipped: still being imported"
-    if not row.names_settled:
-        return "skipped: the composer or raga needs a decision"
+    found = {*row.name_blockers} - {NO_COMPOSER} if joining else {*row.name_blockers}
+    if found & {NO_TITLE, ONLY_A_FORM}:
+        return "skipped: the title names no song"
+    if found:
+        is_page = found <= {*doubts(row)}
+        return (
+            "skipped: the page may be another song’s" if is_page else "skipped: the composer or raga needs a decision"
+        )
     return "skipped: may be a duplicate" if row.duplicate and with_candidates else ""
 
 

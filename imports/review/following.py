@@ -4,18 +4,20 @@ from collections.abc import Collection, Mapping
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from catalog import fields
 from catalog.errors import InUse
 from catalog.history.journal import Journal
-from catalog.merging.sides import Side
-from catalog.models import Lyric, Term
+from catalog.lexicon import Lexicon, current_lexicon
+from catalog.merging.values import TEXT_MARK, Value, key_of
+from catalog.models import Choice, Disagreement, Krithi, KrithiRaga, Term
+from catalog.signals import records_changed
 from catalog.storage import bulk
-from catalog.term_uses import any_of
-from imports.models import Decision, ImportedKrithi, Mention, RowLyric, Source
-from imports.review.late_lyrics import fill_missing_lyrics
+from catalog.term_uses import any_of, users_of
+from imports.models import Decision, ImportedKrithi, Mention
 from imports.review.merging import carry_distinctions
+from imports.review.witnesses import compare_again
 from imports.stages.rechecking import recheck
 
 PENDING = ImportedKrithi.Status.PENDING
@@ -59,23 +61,34 @@ def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID],
     decisions = Decision.objects.filter(row__in=subjects).values_list("pk", "action", "row__status")
     if undone := [id for id, action, status in decisions if action == action_id and status == PENDING]:
         Decision.objects.filter(pk__in=undone).update(undone=True)
-    # A krithi that stands alone again gets the lyric that it would have got, had it never been merged.
-    bare = ImportedKrithi.objects.filter(~Exists(Lyric.objects.filter(krithi=OuterRef("pk"))), krithi__in=subjects)
-    bare = bare.filter(krithi=F("pk"), page=ImportedKrithi.Page.READ, has_lyric=False)
-    fill_missing_lyrics(list(bare.values_list("pk", flat=True)), journal=journal)
 
 
-def weigh_sides(*, sides: Mapping[UUID, Side], **_: Any) -> None:
-    """A krithi has the authority of its best source, and what a curator corrected before approving it still counts."""
-    sites = {page.site for side in sides.values() for page in side.pages}
-    ranks = dict(Source.objects.filter(host__in=sites).values_list("host", "authority"))
-    for side in sides.values():
-        side.authority = max((ranks.get(page.site, 0) for page in side.pages), default=0)
-    owners = {page.pk: side for side in sides.values() for page in side.pages}
-    for id, edits in ImportedKrithi.objects.filter(pk__in=owners).values_list("pk", "edits"):
-        owners[id].curated.update(edits)
-    for id, edited in RowLyric.objects.filter(pk__in=owners).values_list("pk", "edited"):
-        owners[id].curated.update(["lyric"] * bool(edited))
+def follow_vocabulary(*, relinked: Collection[UUID], names: Collection[str] | None, **_: Any) -> None:
+    """Compares again the krithis that use a relinked entry, or have a disagreement that now means something else."""
+    lexicon = current_lexicon()
+    krithis = {*users_of(Krithi, relinked).values_list("pk", flat=True)} if relinked else set()
+    krithis.update(users_of(KrithiRaga, relinked).values_list("krithi", flat=True) if relinked else [])
+    named = Disagreement.objects.filter(field__in=[field.name for field in fields.FIELDS if field.kind]).order_by()
+    outdated = {
+        key
+        for name, key, text in named.values_list("field", "key", "text").distinct()
+        if _means_another(fields.BY_NAME[name], key, text, relinked, lexicon)
+    }
+    for keys in bulk.chunks(outdated, 2000):
+        krithis.update(named.filter(key__in=keys).values_list("krithi", flat=True))
+    for keys in bulk.chunks([key_of(Value(text=name), lexicon) for name in names or ()], 2000):
+        krithis.update(Choice.objects.filter(dismissed__in=keys).values_list("krithi", flat=True))
+    for ids in bulk.chunks(krithis):
+        compare_again(ids=ids)
+        records_changed.send(sender=Disagreement, krithis=set(ids), terms=())
+
+
+def _means_another(field: fields.Field, key: str, text: str, relinked: Collection[UUID], lexicon: Lexicon) -> bool:
+    """It may say so of a spelling that has a composer's own meaning, which only costs a comparison."""
+    if "," in text or "," in key:
+        return bool(relinked) or key.startswith(TEXT_MARK)  # a ragamalika
+    term = lexicon.match(field.kind, text)
+    return term in relinked or key != key_of(Value((term,) if term else (), text), lexicon)
 
 
 def _rows_using(terms: Collection[UUID]) -> QuerySet[ImportedKrithi]:

@@ -10,15 +10,16 @@ from catalog.history.versions import changed_meanwhile
 from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Choices, Preview
 from catalog.merging.sides import Side, krithi_sides
-from catalog.merging.songs import absorb, preview_songs
-from catalog.models import Action, Krithi, KrithiRaga, Lyric, Provenance
-from catalog.models.krithis import Lyrics
+from catalog.merging.songs import absorb, clashes, preview_songs
+from catalog.models import Action, Krithi
+from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.models import Candidate, Distinction, ImportedKrithi
-from imports.review.approving import enter, lyrics_of, page_values
+from imports.models import Candidate, Distinction, ImportedKrithi, RowLyric
 from imports.review.blockers import blockers
 from imports.review.deciding import distinction, record_decisions
+from imports.review.entering import enter
 from imports.review.versions import check_undecided, find_row
+from imports.review.witnesses import listings
 
 Status = ImportedKrithi.Status
 
@@ -36,6 +37,8 @@ def preview_merge(*, row_id: UUID, into_id: UUID) -> Preview:
     preview = preview_songs(kept, row_sides([row])[row.pk])
     if isinstance(kept.song, ImportedKrithi):
         preview.notes.append(f"“{kept.song}” is still pending, so it will be approved.")
+    elif getattr(kept.song, "state", "") == Krithi.State.ARCHIVED:
+        preview.notes.append(f"“{kept.song}” is archived, and stays so.")
     if obstacle := _obstacle(row, kept):
         preview.notes.append(obstacle)
     return preview
@@ -59,6 +62,21 @@ def merge(
                 enter([kept.song], journal)
             merge_rows([Merge(row, into_id, choices or {})], journal)
         return journal.outcome
+
+
+def clashing(merges: Sequence[Merge]) -> set[UUID]:
+    """The rows that only a person may merge, since a curator's choice is at stake. `into` may be a pending row."""
+    if not merges:
+        return set()
+    ids = bulk.listed([merge.row.pk for merge in merges])
+    corrected = {*ImportedKrithi.objects.filter(pk__in=ids).exclude(edits={}).values_list("pk", flat=True)}
+    corrected.update(RowLyric.objects.filter(pk__in=ids).exclude(edited={}).values_list("pk", flat=True))
+    targets = {merge.row.pk: merge.into for merge in merges if merge.row.pk in corrected}
+    if not targets:
+        return set()
+    rows = {id: listing.side() for id, listing in listings({*targets, *targets.values()}).items()}
+    kept = rows | krithi_sides(set(targets.values()))
+    return {id for id, into in targets.items() if clashes(kept[into], rows[id])}
 
 
 def merge_rows(merges: Sequence[Merge], journal: Journal) -> None:
@@ -87,22 +105,7 @@ def carry_distinctions(merged: Mapping[UUID, UUID], journal: Journal) -> None:
 
 
 def row_sides(rows: Sequence[ImportedKrithi]) -> dict[UUID, Side]:
-    lyrics = lyrics_of(rows)
-    return {
-        row.pk: Side(
-            row,
-            ragas=[KrithiRaga(raga_id=UUID(raga)) for raga in row.raga_ids],
-            readings=readings_of(row, lyrics[row.pk].lyrics),
-            pages=[Provenance(id=row.pk, **page_values(row, lyrics[row.pk]))],
-            authority=row.source.authority if row.source else row.song_list.authority,
-            curated={*row.edits, *["lyric"] * bool(lyrics[row.pk].edited)},
-        )
-        for row in rows
-    }
-
-
-def readings_of(row: ImportedKrithi, lyrics: Lyrics) -> list[Lyric]:
-    return [Lyric(script=script, url=row.url, sections=sections) for script, sections in lyrics.items()]
+    return {id: listing.side() for id, listing in listings([row.pk for row in rows]).items()}
 
 
 def _target(row: ImportedKrithi, into_id: UUID) -> Side:

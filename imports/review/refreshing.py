@@ -15,7 +15,7 @@ from imports.duplicates.index import stored_keys
 from imports.duplicates.songs import number
 from imports.models import Candidate, ImportedKrithi
 from imports.naming import resolving
-from imports.review.approving import lyrics_of
+from imports.review.witnesses import listings
 from imports.stages.rechecking import follow_songs
 
 PENDING = ImportedKrithi.Status.PENDING
@@ -54,8 +54,8 @@ def rebuild_keys(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     def rebuild() -> None:
         rows = ImportedKrithi.objects.filter(pk__in=ids)
         retired = [row for row in rows if row.status != PENDING and row.krithi_id != row.pk]
-        lyrics = lyrics_of(retired)
-        search.plan_index({row.pk: resolving.searchable(row, lyrics[row.pk].lyrics) for row in retired})()
+        lyrics = listings([row.pk for row in retired])
+        search.plan_index({row.pk: resolving.searchable(row, lyrics[row.pk].lyric.lyrics) for row in retired})()
         resolving.plan(ids)()
         search.index_krithis(ids=ids)
         duplicates.rebuild(ids, journal=journal)

@@ -18,7 +18,7 @@ def test_a_mangled_address_or_selection_is_no_error():
     client = signed_in("Administrator")
     for model, model_admin in admin.site._registry.items():
         assert isinstance(model_admin, QuickListAdmin)
-        if model._meta.model_name in ("job", "mention", "proposal", "candidate"):
+        if model._meta.model_name in ("job", "mention", "disagreement", "candidate"):
             continue
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         for query in ("id__regex=(", f"id__in={HUGE}", "id__range=1"):

@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 from catalog.editing import edit_krithi, save_term, set_state
 from catalog.models import Kind, Krithi, Lyric, Provenance, Term
 from imports.models import Batch, BatchEvent, ImportedKrithi, Source, Task
-from imports.review import approving, deciding, proposals
+from imports.review import approving, deciding
 from imports.stages import intake
+from tests.support.review import say
 from tests.support.rows import run_pipeline, song, stage
 
 SECRET = "Zanzibar"
@@ -33,7 +34,7 @@ def fill_with_hostile_text():
     rejected = ImportedKrithi.objects.get(title__startswith="Rejected")
     deciding.reject(row_id=rejected.pk, user=user, reason=MARKUP)
     first.refresh_from_db()
-    proposals.propose("manifest", {first: {"listed": first.listed | {"title": f"Proposed {MARKUP}"}}})
+    say(first, title=f"Corrected {MARKUP}", form=f"Other {MARKUP}")
     edit_krithi(krithi_id=second.pk, user=user, values={"title": first.title, "other_titles": [MARKUP], "form": MARKUP})
 
     shown = Lyric.objects.first()

@@ -3,13 +3,16 @@
 from contextlib import contextmanager
 
 from catalog.errors import Refusal
+from catalog.history.journal import acting
 from catalog.history.undoing import undo
 from catalog.lexicon import current_lexicon
-from catalog.models import Alias, Krithi, KrithiRaga, Lyric, Provenance, SearchEntry, Term
+from catalog.models import Alias, Choice, Disagreement, Krithi, KrithiRaga, Lyric, Provenance, SearchEntry, Term
 from catalog.reading import ordered_ragas, shown_lyrics
+from catalog.records import krithi_records
 from catalog.signals import catalog_changed
-from imports.models import Candidate, Distinction, ImportedKrithi, Mention, Proposal, RowLyric
+from imports.models import Candidate, Distinction, ImportedKrithi, Mention, RowLyric
 from imports.review.approving import approve_all
+from imports.review.revising import revise
 from imports.work.jobs import finish_job
 from tests.support.rows import stage
 
@@ -62,11 +65,28 @@ def as_shown(id):
     }
 
 
+def disagreements(id):
+    """By field, each other value with those that give it."""
+    found = krithi_records([id])[0]["disagreements"]
+    return {field: [(rival["value"], *rival["lists"]) for rival in rivals] for field, rivals in found.items()}
+
+
+def say(row, *, lyrics=None, scraped=None, **listed):
+    """A decided row's list or page says something new."""
+    row = fresh(row)
+    rows_of(row).update(listed=row.listed | listed)
+    if lyrics or scraped:
+        rows_of(row).update(scraped=scraped or row.scraped, page="read")
+        RowLyric.objects.update_or_create(id=row.pk, defaults={"scraped": lyrics} if lyrics else {})
+    with acting(user=None, verb="import", summary="Imported corrections") as journal:
+        return revise([row.pk], journal=journal)
+
+
 def picture():
     def table(records, *fields):
         return sorted(map(repr, records.values_list(*fields)))
 
-    models = (Krithi, KrithiRaga, Lyric, Provenance, Distinction, Proposal, ImportedKrithi)
+    models = (Krithi, KrithiRaga, Lyric, Provenance, Distinction, Choice, Disagreement, ImportedKrithi)
     return {model.__name__: sorted(model._base_manager.values_list(), key=lambda it: it[0]) for model in models} | {
         "terms": set(Term.objects.order_by().values_list()),
         "aliases": set(Alias.objects.values_list("term", "text", "scope")),

@@ -7,7 +7,7 @@ from catalog.history.journal import announce, continuing
 from catalog.models import Action
 from catalog.storage.transactions import write_transaction
 from imports.models import Backfill, Batch, Stage, Task
-from imports.review.late_lyrics import fill_missing_lyrics
+from imports.review.revising import revise
 
 
 def add_to_backfill(row_ids: Collection[UUID]) -> None:
@@ -16,7 +16,7 @@ def add_to_backfill(row_ids: Collection[UUID]) -> None:
         action=Action.objects.create(verb="backfill", summary="Fetched missing lyrics")
     )
     with continuing(backfill.action) as journal:
-        fill_missing_lyrics(row_ids, journal=journal)
+        revise(row_ids, journal=journal)
 
 
 def end_backfill() -> None:

@@ -12,10 +12,9 @@ from django.utils import timezone
 
 from catalog.commands import Command
 from catalog.history import wording
-from catalog.models import Change
+from catalog.models import Change, Disagreement
 from catalog.storage import bulk
-from imports.models import ImportedKrithi, Proposal, Stage, Task
-from imports.review import proposals
+from imports.models import ImportedKrithi, Stage, Task
 from imports.review.backfill import add_filters, chosen_rows
 from imports.stages.fetch.services import READING_VERB, Queued, Rows
 from imports.stages.pipeline import workers
@@ -54,7 +53,9 @@ class ScrapingCommand(Command):
         return None
 
     def _count(self, rows: Rows) -> None:
-        hosts = dict(rows.values_list("source__host").annotate(Count("id")).order_by("source__host"))
+        hosts = dict(
+            rows.values_list("source__host").annotate(Count("page_key", distinct=True)).order_by("source__host")
+        )
         self.say(f"A dry run, so nothing was changed. Pages to {self.deed}: {sum(hosts.values()):,}.")
         for host, count in hosts.items():
             self.say(f"  {host}: {count:,}")
@@ -64,12 +65,8 @@ class ScrapingCommand(Command):
         entries = wording.describe(changes.order_by("pk"))
         for entry in entries:
             self._show(f"Changed: {entry.title}", entry.lines)
-        new = Proposal.objects.filter(row__in=ids, origin="page", created_at__gte=since).select_related("row")
-        differences = proposals.describe(list(new))
-        for proposal in new:
-            lines = [(each.label, each.before, each.after) for each in differences[proposal.pk]]
-            self._show(f"Proposed for review: {proposal.row.title}", lines)
-        return Counter({"changed": len(entries), "proposed for review": len(new)})
+        differing = Disagreement.objects.filter(listing__in=changes.values("subject")).values("listing").distinct()
+        return Counter({"changed": len(entries), "of them now under Disagreements": differing.count()})
 
     def _show(self, heading: str, differences: Iterable[Difference]) -> None:
         self.say(heading)

@@ -7,16 +7,16 @@ from catalog.history.journal import Journal
 from catalog.history.undoing import undo
 from catalog.lexicon import current_lexicon
 from catalog.merging.terms import merge_terms
-from catalog.models import Action, Krithi
+from catalog.models import Action, Disagreement, Krithi
 from catalog.storage import bulk
-from imports.models import Decision, ImportedKrithi, Mention, Proposal
+from catalog.witnesses.settling import settle_all
+from imports.models import Decision, ImportedKrithi, Mention
 from imports.review.approving import approve, approve_all
 from imports.review.correcting import correct
 from imports.review.merging import merge
-from imports.review.proposals import accept_many, propose
 from imports.review.strong_merges import merge_all_strong
 from imports.work import jobs
-from tests.support.review import announcements, as_shown, catalogued, lyric, picture, take_back, term
+from tests.support.review import announcements, as_shown, catalogued, lyric, picture, say, take_back, term
 from tests.support.rows import song, stage
 
 pytestmark = pytest.mark.django_db
@@ -29,7 +29,7 @@ def edit(krithi, user=None, **values):
 @pytest.fixture
 def large_approval(monkeypatch):
     """Three chunks' worth: the job, the rows, and how things were before."""
-    rows = stage(*(song(f"Song {number}", lyrics=lyric(f"pallavi {number}")) for number in range(5)))
+    rows = stage(*(song(f"Song {number}", lyrics=lyric(f"song {number}")) for number in range(5)))
     monkeypatch.setattr(bulk, "CHUNK", 2)
     before = picture()
     return approve_all(rows=ImportedKrithi.objects.all(), user=None), sorted(rows, key=lambda row: row.pk), before
@@ -155,6 +155,7 @@ def test_history_is_in_plain_words(admin_user, django_assert_max_num_queries):
     assert [entry.lines for entry in entries] == [
         [
             ("Raga", "Abheri", "Sri, Abheri"),
+            ("Raga turned down", "", "Abheri"),
             ("Tala", "", "Adi"),
             ("Latin lyric", "Charanam: jagamele", "Charanam: jagamEle"),
         ],
@@ -197,10 +198,11 @@ def test_a_large_undo_that_fails_midway_can_be_finished_later(large_approval, mo
 
 def test_a_large_undo_brings_back_no_entry_that_is_merged_while_it_runs(monkeypatch):
     krithis = catalogued(*(song(f"Song {number}", tala="Adi") for number in range(3)))
-    for row in ImportedKrithi.objects.all():
-        propose("manifest", {row: {"listed": {"tala": "Rupakam"}}})
-    ids = Proposal.objects.values_list("pk", flat=True)
-    accepting = jobs.start_job(handler=accept_many, ids=ids, user=None, verb="accept", summary="Accepted")
+    for krithi in krithis:
+        say(krithi, tala="Rupakam")
+    accepting = settle_all(
+        disagreements=Disagreement.objects.all(), witness="songs", field="tala", take=True, user=None
+    )
     Mention.objects.all().delete()
     monkeypatch.setattr(bulk, "CHUNK", 2)
     undoing, adi = undo(action_id=accepting.action_id, user=None), term("tala", "Adi")

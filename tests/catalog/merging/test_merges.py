@@ -27,7 +27,7 @@ def test_merged_krithis_leave_redirects_and_their_rows_follow():
     editing.edit_krithi(krithi_id=first.pk, user=None, values={"state": "published"})
     before = picture()
     version = preview_krithi_merge(krithi_id=second.pk, into_id=third.pk).version
-    actions = [merge_krithis(krithi_id=first.pk, into_id=second.pk, user=None, choices={"lyric": "other"})]
+    actions = [merge_krithis(krithi_id=first.pk, into_id=second.pk, user=None, choices={"lyrics.latin": "other"})]
     with pytest.raises(Refusal, match="changed since you opened it"):
         merge_krithis(krithi_id=second.pk, into_id=third.pk, user=None, expected=version)
     actions.append(merge_krithis(krithi_id=second.pk, into_id=third.pk, user=None))

@@ -1,6 +1,7 @@
 import pytest
 
-from imports.admin.comparing import marked, marked_lyrics, word_changes
+from catalog.admin.differences import word_changes
+from imports.admin.comparing import marked, marked_lyrics
 
 
 @pytest.mark.parametrize(
@@ -31,5 +32,5 @@ def test_a_lyric_is_set_against_the_same_script_wherever_its_sections_break():
         ("", "<i>", ("", "<ins>&lt;i&gt;</ins>")),
     ],
 )
-def test_a_proposal_shows_just_the_words_that_change(before, after, expected):
+def test_a_difference_shows_just_the_words_that_change(before, after, expected):
     assert word_changes(before, after) == expected

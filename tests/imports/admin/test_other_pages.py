@@ -1,7 +1,6 @@
 from catalog.models import Alias, Krithi
-from imports.models import PostImport, Proposal, Resolution, Source
-from imports.review.proposals import propose
-from tests.support.review import as_shown, catalogued, fresh, term
+from imports.models import PostImport, Resolution, Source
+from tests.support.review import catalogued, fresh, term
 from tests.support.rows import song, stage
 from tests.support.tab import Tab
 
@@ -45,25 +44,6 @@ def test_a_name_that_someone_else_resolved_is_not_taught_again(tab):
     other.press("Save", **answers(other, "Xyzzy", answer=term("raga", "Todi")))
     assert "while this page was open" in tab.press("Save", **answers(tab, "Xyzzy", answer="new")).said
     assert fresh(row).raga.name == "Todi"
-
-
-def propose_raga(krithi, raga):
-    row = fresh(krithi)
-    propose("manifest", {row: {"listed": row.listed | {"ragas": [raga]}}})
-
-
-def test_proposals_are_accepted_or_dismissed_and_all_means_those_that_were_shown(tab):
-    krithis = catalogued(*(song(f"Song {number}") for number in range(5)))
-    for krithi in krithis[:4]:
-        propose_raga(krithi, "Todi")
-    tab.open("imports_proposal_changelist")
-    assert (tab.texts("//del")[0], tab.texts("//ins")[0]) == ("Kalyani", "Todi")
-    tab.press("Accept", nth=1).press("Dismiss", nth=1)
-    propose_raga(krithis[4], "Todi")
-    assert "nothing was done" in tab.press("Accept all").said
-    tab.press("Accept all")
-    assert [as_shown(krithi.pk)["ragas"][0] for krithi in krithis] == ["Todi", "Kalyani", "Todi", "Todi", "Todi"]
-    assert not Proposal.objects.filter(status="open").exists()
 
 
 def test_krithis_that_are_in_twice_are_merged_or_told_apart(tab):

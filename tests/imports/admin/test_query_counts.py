@@ -8,11 +8,10 @@ from catalog.models import Job
 from imports.models import Task
 from imports.naming import cache
 from imports.review.correcting import correct
-from imports.review.proposals import propose
-from tests.support.review import catalogued, fresh, lyric
+from tests.support.review import catalogued, lyric, say
 from tests.support.rows import song, stage
 
-LISTS = ("importedkrithi", "batch", "mention", "proposal", "candidate", "source", "resolution")
+LISTS = ("importedkrithi", "batch", "mention", "candidate", "source", "resolution")
 RAGAS = ["Todi", "Mohanam", "Saveri", "Begada", "Kambhoji"]
 
 
@@ -23,13 +22,14 @@ def add_one_of_everything(number, subject):
     krithi, twin = catalogued(at("a", f"Garbled {'kp' * number}"), at("b", f"Mistyped {'st' * number}"))
     for one in (krithi, twin):
         edit_krithi(krithi_id=one.pk, user=None, values={"title": subject.title})
-    propose("manifest", {fresh(krithi): {"listed": fresh(krithi).listed | {"tala": "Adi"}}})
+    say(krithi, ragas=["Abheri"])
     stage(at("c", subject.title), at("d", "Unknown", f"Xyzzy {'q' * number}"))
     correct(row_id=subject.pk, user=None, values={"language": f"Language {number}"})
 
 
 def count_queries(tab, subject):
     pages = {name: (f"imports_{name}_changelist", [], "") for name in LISTS} | {
+        "disagreements": ("catalog_disagreement_changelist", [], ""),
         "home": ("index", [], ""),
         "search": ("imports_importedkrithi_changelist", [], "?q=manasuloni"),
         "tasks": ("imports_task_changelist", [], "?show=all"),

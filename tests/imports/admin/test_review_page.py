@@ -133,7 +133,7 @@ def test_a_viewer_reads_everything_and_is_offered_nothing(db):
     assert "The titles sound the same" in viewer.review(rows[0]).text
     assert [viewer.review(record).buttons for record in (*rows, krithi)] == [["Next S"], ["Next S"], []]
     assert viewer.review(rows[0]).follow("Next").title == TITLES[1]
-    for page in ("mention", "candidate", "proposal", "source", "resolution"):
+    for page in ("mention", "candidate", "source", "resolution"):
         assert viewer.open(f"imports_{page}_changelist").buttons == []
     assert viewer.open("index").buttons == viewer.open("imports_batch_change", rows[0].batch_id).buttons == []
 

@@ -8,11 +8,11 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from catalog.errors import Refusal
-from catalog.models import Krithi
+from catalog.models import Disagreement, Krithi
 from imports import exporting
 from imports.exporting.files import replacing
 from imports.manifest.headers import find_header
-from imports.models import ImportedKrithi, Proposal
+from imports.models import ImportedKrithi
 from imports.review.approving import approve
 from imports.review.deciding import reject
 from tests.support.manifests import as_csv, imported, link
@@ -92,7 +92,7 @@ def test_importing_an_export_of_rows_changes_nothing(awkward_batch, format):
     assert (batch.ledger, batch.effects) == ({"staged": len(AWKWARD)}, {"unchanged": len(AWKWARD)})
     assert exported("rows", "jsonl") == before
     assert exported("rows", format) == content
-    assert not Proposal.objects.exists()
+    assert not Disagreement.objects.exists()
     assert max(find_header(enumerate(table(content))).columns().values()) < table(content)[0].index("Status")
 
 

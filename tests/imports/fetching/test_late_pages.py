@@ -3,15 +3,14 @@
 import pytest
 
 from catalog.history.undoing import undo
-from catalog.models import Action, Krithi, Lyric
+from catalog.models import Action, Disagreement, Krithi, Lyric
 from catalog.reading import ordered_ragas
-from imports.models import BatchEvent, ImportedKrithi, Proposal
+from catalog.witnesses.settling import settle, settle_all
+from imports.models import ImportedKrithi
 from imports.naming.wrong_links import other_song
-from imports.review import proposals
 from imports.review.approving import approve, approve_all
 from imports.review.merging import merge
 from imports.stages.fetch import services
-from imports.work.jobs import start_job
 from tests.support.fetching import fetch, fresh, queue_posts
 from tests.support.rows import run_pipeline, song, stage
 from tests.support.site import Answer
@@ -33,8 +32,7 @@ def approved_unread(posts):
 
 
 def doubt_of(row):
-    proposal = Proposal.objects.get(row=row)
-    return proposals.describe([proposal])[proposal.pk][0].after
+    return Disagreement.objects.filter(listing=row.pk, field="lyrics.latin").first().doubt
 
 
 @on_the_database
@@ -51,13 +49,12 @@ def test_a_late_page_that_does_not_fit_waits_for_a_curator(site):
     assert [doubt_of(row) for row in rows[:5]] == [
         "The page gives the raga as “tODi”, not Kalyani.",
         "The page gives the raga as “zUzU”, not Kalyani.",
-        "The page gives the raga as “rAga mAlikA”, not Kalyani.",
+        "The page gives a ragamalika, not Kalyani.",
         "The page gives the composer as “Dikshitar”, not Tyagaraja.",
         f"The link may be wrong: its page holds “{elsewhere.title}”, which is nothing like this title.",
     ]
-    assert BatchEvent.objects.filter(is_problem=True, message__contains="Proposed changes").exists()
-    ids = Proposal.objects.values_list("pk", flat=True)
-    job = start_job(handler=proposals.accept_many, ids=ids, user=None, verb="accept", summary="Accepted")
+    page = Disagreement.objects.filter(field="lyrics.latin").first().witness
+    job = settle_all(disagreements=Disagreement.objects.all(), witness=page, field="lyrics.latin", take=True, user=None)
     assert job.outcomes == {"skipped: the page may be another song’s": 5}
 
 
@@ -69,26 +66,27 @@ def test_accepting_takes_the_lyric_and_keeps_the_raga_and_dismissing_lasts(site)
     for post in posts:
         post.raga = "tODi"
     run(services.fetch_missing)
-    accepted = proposals.accept(proposal_id=Proposal.objects.get(row=taken).pk, user=None)
-    proposals.dismiss(proposal_id=Proposal.objects.get(row=refused).pk, user=None)
+    key = Disagreement.objects.get(listing=taken.pk, field="lyrics.latin").key
+    accepted = settle(krithi_id=taken.pk, field="lyrics.latin", take=[key], user=None)
+    settle(krithi_id=refused.pk, field="lyrics.latin", take=[], user=None)
     run(services.refresh)
     assert [(it.krithi_id, it.sections[0]["text"]) for it in Lyric.objects.all()] == [(taken.pk, posts[0].pallavi)]
     assert ordered_ragas(ragas) == ragas
-    assert [(row.name_blockers, row.raga_ids) for row in fresh(rows)] == [([], row.raga_ids) for row in rows]
-    assert not Proposal.objects.filter(status="open").exists()
+    assert [row.status for row in fresh(rows)] == ["approved"] * 2
+    assert [it.field for it in Disagreement.objects.filter(field__in=["ragas", "lyrics.latin"])] == ["ragas"] * 2
     undo(action_id=accepted.pk, user=None)
     assert (Lyric.objects.count(), Krithi.objects.count()) == (0, 2)
 
 
 @on_the_database
-def test_a_page_that_comes_to_fit_withdraws_its_proposal(site):
+def test_a_page_that_comes_to_fit_fills_the_blanks(site):
     [post] = site.add_posts(1)
     approved_unread([post])
     post.raga = "tODi"
     run(services.fetch_missing)
     post.raga = "kalyANi"
     run(services.refresh)
-    assert (Proposal.objects.count(), Lyric.objects.count(), Action.objects.filter(verb="backfill").count()) == (
+    assert (Disagreement.objects.count(), Lyric.objects.count(), Action.objects.filter(verb="backfill").count()) == (
         0,
         1,
         1,
@@ -109,12 +107,12 @@ def test_a_late_page_shows_up_a_wrong_merge(site):
 
 
 @on_the_database
-def test_a_pending_row_warns_of_a_wrong_link(site):
+def test_a_pending_row_is_blocked_by_a_wrong_link(site):
     right, wrong, elsewhere = site.add_posts(3)
     site.always(wrong.url, Answer(body=elsewhere.page))
     rows = queue_posts([right, wrong])
     run_pipeline()
-    assert [sum("link may be wrong" in warning for warning in row.warnings) for row in fresh(rows)] == [0, 1]
+    assert [sum("link may be wrong" in warning for warning in row.name_blockers) for row in fresh(rows)] == [0, 1]
 
 
 @pytest.mark.parametrize(

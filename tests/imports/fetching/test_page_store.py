@@ -5,11 +5,11 @@ import pytest
 from django.core.management import call_command
 
 from catalog.history.wording import history_of
-from catalog.models import Action, Krithi, Lyric
+from catalog.models import Action, Disagreement, Krithi, Lyric
 from catalog.signals import catalog_changed
 from imports.fetching import pages
 from imports.management.commands import import_posts
-from imports.models import ImportedKrithi, Proposal, RowLyric, StoredPage
+from imports.models import ImportedKrithi, RowLyric, StoredPage
 from imports.review.approving import approve_all
 from imports.stages.fetch import commands, services
 from imports.work import leases, queue
@@ -109,18 +109,18 @@ def test_a_refresh_that_keeps_killing_its_worker_leaves_the_row_read(site):
 
 
 @on_the_database
-def test_a_changed_page_of_an_approved_krithi_is_proposed_once(site, command):
+def test_a_changed_page_of_an_approved_krithi_is_one_disagreement(site, command):
     [post] = site.add_posts(1)
     [row] = imported([post])
     approve()
     before, post.pallavi = post.pallavi, NEW_WORDS
-    assert NEW_WORDS in command("refresh").partition("Proposed for review")[2]
+    assert NEW_WORDS in command("refresh")
     run(services.refresh)
-    assert Proposal.objects.get().values["lyrics"]["latin"][0]["text"] == NEW_WORDS
-    assert Lyric.objects.get().sections[0]["text"] == pallavi_of(row) == before
+    assert Disagreement.objects.get().sections[0]["text"] == NEW_WORDS
+    assert (Lyric.objects.get().sections[0]["text"], pallavi_of(row)) == (before, NEW_WORDS)
     post.pallavi = before
     run(services.refresh)
-    assert not Proposal.objects.exists()
+    assert (Disagreement.objects.count(), Lyric.objects.count()) == (0, 1)
 
 
 @on_the_database
@@ -155,7 +155,7 @@ def test_late_lyrics_reach_their_krithis_as_one_change(site, django_capture_on_c
     with django_capture_on_commit_callbacks(execute=True):
         run(services.fetch_missing)
     catalog_changed.disconnect(heard)
-    assert (Krithi.objects.count(), heard.call_count, Proposal.objects.count()) == (60, 1, 0)
+    assert (Krithi.objects.count(), heard.call_count, Disagreement.objects.count()) == (60, 1, 0)
     assert {lyric.sections[0]["text"] for lyric in Lyric.objects.all()} == {post.pallavi for post in posts}
 
 

@@ -4,11 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from catalog.models import Action, Change, Krithi
+from catalog.models import Action, Change, Disagreement, Krithi
 from imports.manifest import reading, versions
 from imports.manifest.preview import preview
 from imports.manifest.reading import read_manifest
-from imports.models import Batch, ImportedKrithi, ManifestPart, Mention, Proposal, Source, Task
+from imports.models import Batch, ImportedKrithi, ManifestPart, Mention, Source, Task
 from imports.models.rows import READY
 from imports.review import batches
 from imports.review.approving import approve
@@ -122,16 +122,18 @@ def test_an_older_file_undoes_a_correction_only_when_asked():
     assert row(0).raga_text == "Todi"
 
 
-def test_decided_rows_get_a_proposal_and_rejected_rows_stay_as_they_are():
+def test_decided_rows_get_a_disagreement_and_rejected_rows_stay_as_they_are():
     imported(as_csv(*SONGS[:2]), composer="Tyagaraja")
     approve(row_id=row(0).pk, user=None)
     reject(row_id=row(1).pk, user=None)
     later = as_csv(*([title, "Abheri", url] for title, _, url in SONGS[:2]))
     assert preview(read_manifest(later.encode())).proposed == 1
     assert imported(later).effects == {"changed": 1, "unchanged": 1}
-    proposal = Proposal.objects.get()
-    assert (proposal.row, proposal.values["listed"]["ragas"]) == (row(0), ["Abheri"])
-    assert [(row(n).status, row(n).listed["ragas"]) for n in (0, 1)] == [("approved", ["Todi"]), ("rejected", ["Todi"])]
+    assert Disagreement.objects.get().text == "Abheri"
+    assert [(row(n).status, row(n).listed["ragas"]) for n in (0, 1)] == [
+        ("approved", ["Abheri"]),
+        ("rejected", ["Todi"]),
+    ]
 
 
 def test_a_limit_counts_good_rows_and_a_later_run_finishes_the_rest(small_parts):

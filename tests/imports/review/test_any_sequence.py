@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 from django.db import connection, transaction
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from catalog import editing
@@ -14,16 +14,18 @@ from catalog.history import wording
 from catalog.history.undoing import undo
 from catalog.merging.krithis import merge_krithis
 from catalog.merging.terms import merge_terms
-from catalog.models import Action, Change, Krithi, Lyric, Term
+from catalog.models import Action, Change, Disagreement, Krithi, Lyric, Term
 from catalog.storage import bulk
+from catalog.witnesses.settling import settle, settle_all
 from imports import duplicates
-from imports.models import Candidate, ImportedKrithi, Mention, Proposal
+from imports.models import Candidate, ImportedKrithi, Mention
 from imports.naming import resolving
-from imports.review import approving, correcting, deciding, merging, proposals, strong_merges
+from imports.review import approving, correcting, deciding, merging, strong_merges
 from imports.review.teaching import Lesson, teach
+from imports.review.witnesses import compare_again
 from imports.stages.soundness import faults
 from imports.work import jobs
-from tests.support.review import catalogued, lyric, pick, picture, term
+from tests.support.review import catalogued, lyric, pick, picture, say, term
 from tests.support.rows import oldest_job, song, stage
 
 pytestmark = pytest.mark.django_db
@@ -45,12 +47,20 @@ def raga(number):
     return term("raga", pick(RAGAS, number))
 
 
-def proposal(number):
-    return pick(Proposal.objects.filter(status="open").order_by("row", "origin"), number).pk
+def settled(number, *, take):
+    found = pick(Disagreement.objects.order_by("pk"), number)
+    return settle(krithi_id=found.krithi_id, field=found.field, take=[found.key] * take, user=None)
+
+
+def settled_in_bulk(number, *, take):
+    found = pick(Disagreement.objects.order_by("pk"), number)
+    return settle_all(
+        disagreements=Disagreement.objects.all(), witness=found.witness, field=found.field, take=take, user=None
+    )
 
 
 def choices(number):
-    return dict.fromkeys(["title", "ragas", "tala", "lyric", "name"], pick(["kept", "other"], number))
+    return dict.fromkeys(["title", "ragas", "tala", "lyrics.latin", "name"], pick(["kept", "other"], number))
 
 
 def candidate(song, number):
@@ -78,8 +88,8 @@ STEPS = [
     lambda a, b: editing.edit_krithi(krithi_id=krithi(a), user=None, lyrics=lyric(f"{b}", script="tamil")),
     lambda a, b: editing.set_state(krithis=Krithi.objects.all(), state=pick(Krithi.State.values, a), user=None),
     lambda a, b: editing.delete_terms(term_ids=[raga(a)], user=None),
-    lambda a, b: proposals.accept(proposal_id=proposal(a), user=None, overwrite=b % 2 == 1),
-    lambda a, b: proposals.dismiss(proposal_id=proposal(a), user=None),
+    lambda a, b: settled(a, take=b % 3 > 0),
+    lambda a, b: settled_in_bulk(a, take=b % 3 > 0),
     # Out of order: it is either refused or leaves the rest undoable.
     lambda a, b: undo(action_id=pick(undoable(), a), user=None),
     lambda a, b: undo(action_id=pick(undoable(), a), user=None, subject=pick(ROWS.order_by("url"), b).pk),
@@ -111,8 +121,8 @@ def workbench():
         song("Kanugontini", "Qwertini", url=at("a.example", 5)),
         song("Nagumomu", "Sri - Hindolam", url=at("a.example", 6)),
     )
-    proposals.propose("page", {ROWS.get(pk=first.pk): {"scraped": {"tala": "Adi"}, "lyrics": lyric("manasu loni")}})
-    proposals.propose("manifest", {ROWS.get(pk=second.pk): {"listed": {"title": "Entaro", "ragas": ["Kalyani"]}}})
+    say(first, scraped={"tala": "Adi"}, lyrics=lyric("manasuloni marmamu teliya"))
+    say(second, title="Entaro", ragas=["Kalyani"])
     Action.objects.update(summary="set-up")
 
 
@@ -125,6 +135,9 @@ def assert_sound():
     assert not Krithi.objects.filter(raga_links__raga__in=Term.objects.exclude(merged_into=None).values("pk"))
     assert not Mention.objects.filter(unknown=True).exclude(row__status="pending")
     assert resolving.outdated_rows(None, ()) == set()
+    derived = picture()
+    compare_again(ids=list(Krithi.with_redirects.values_list("pk", flat=True)))
+    assert picture() == derived
     krithis = Krithi.objects.values("pk")
     assert set(duplicates.catalog_pairs()) == set(Candidate.objects.filter(song__in=krithis, other__in=krithis))
 
@@ -139,7 +152,7 @@ def test_any_sequence_of_decisions_can_be_undone(workbench, monkeypatch, chunk):
     monkeypatch.setattr(bulk, "CHUNK", chunk)
     before, number = picture(), st.integers(0, 11)
 
-    @settings(max_examples=EXAMPLES)
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate])
     @given(st.lists(st.tuples(st.sampled_from(range(len(STEPS))), number, number), min_size=12, max_size=18))
     def check(steps):
         with transaction.atomic():

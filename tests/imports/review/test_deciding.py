@@ -3,9 +3,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.errors import Refusal
+from catalog.history.long_actions import do_chunk
 from catalog.models import Action, Change, Krithi
 from catalog.search import matching
 from catalog.storage import bulk
+from catalog.storage.transactions import write_transaction
 from imports import duplicates
 from imports.models import Batch, Candidate, Decision, ImportedKrithi, RowLyric
 from imports.review import refreshing
@@ -16,7 +18,6 @@ from imports.review.deciding import distinguish, postpone, reject, reject_all
 from imports.review.versions import row_version
 from imports.stages.soundness import faults
 from imports.work import queue
-from imports.work.jobs import finish_job
 from tests.support.review import as_shown, catalogued, fresh, lyric, take_back, term
 from tests.support.rows import run_pipeline, song, stage
 
@@ -70,12 +71,15 @@ def test_bulk_approval_skips_and_counts_each_kind_of_blocker():
 
 
 def test_a_chunk_of_approvals_costs_the_same_few_statements_whatever_its_size(monkeypatch):
-    stage(*(song(f"Song {number}", lyrics=lyric(f"pallavi {number}")) for number in range(30)))
-    monkeypatch.setattr(bulk, "CHUNK", 15)
-    job = approve_all(rows=ROWS.all(), user=None)
-    with CaptureQueriesContext(connection) as queries:
-        assert finish_job(job).outcomes == {"approved": 30}
-    assert len(queries) <= 2 * 20
+    stage(*(song(f"Song {number}", lyrics=lyric(f"song {number}")) for number in range(40)))
+    monkeypatch.setattr(bulk, "CHUNK", 5)
+    job, counts = approve_all(rows=ROWS.all(), user=None), []
+    for size in (2, 3, 30):
+        with CaptureQueriesContext(connection) as queries, write_transaction():
+            do_chunk(job, size)
+        counts.append(len(queries))
+    assert job.outcomes == {"approved": 35}
+    assert counts[1] == counts[2] <= 26
 
 
 def test_approving_as_new_settles_the_candidates_in_one_action():

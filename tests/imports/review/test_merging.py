@@ -8,7 +8,7 @@ from imports.review.deciding import distinguish
 from imports.review.merging import merge, preview_merge
 from imports.review.strong_merges import merge_all_strong
 from imports.stages.soundness import faults
-from tests.support.review import as_shown, catalogued, fresh, lyric, picture, rows_of, take_back
+from tests.support.review import as_shown, catalogued, disagreements, fresh, lyric, picture, rows_of, take_back
 from tests.support.rows import song, stage
 
 pytestmark = pytest.mark.django_db
@@ -28,7 +28,8 @@ def test_a_merge_fills_blanks_and_keeps_both_titles_sources_and_readings():
     assert {field.name: (field.outcome, field.proposed) for field in preview.fields if field.outcome != "same"} == {
         "title": ("conflict", "kept"),
         "tala": ("filled", "other"),
-        "lyric": ("conflict", "kept"),
+        "lyrics.latin": ("conflict", "kept"),
+        "lyrics.tamil": ("filled", "other"),
     }
     for _ in range(2):
         merge(row_id=row.pk, into_id=krithi.pk, user=None, expected=preview.version)
@@ -44,17 +45,18 @@ def test_a_merge_fills_blanks_and_keeps_both_titles_sources_and_readings():
     assert (fresh(row).status, fresh(row).krithi_id, faults()) == ("merged", krithi.pk, [])
 
 
-def test_the_higher_authority_is_proposed_unless_a_curator_set_the_value_or_chooses_otherwise():
+def test_a_value_stays_against_any_authority_unless_a_curator_chooses_otherwise():
     [krithi] = catalogued(song("Manasuloni", "Hindolam", tala="Rupakam", lyrics=lyric("manasuloni")))
     [row] = stage(song("manasulOni", "Varamu", tala="Adi", form="kriti", url=f"{BLOG}/1", lyrics=lyric("manasulOni")))
     stale = preview_merge(row_id=row.pk, into_id=krithi.pk).version
     edit_krithi(krithi_id=krithi.pk, user=None, values={"form": "kirtana"})
     with pytest.raises(Refusal, match="changed since you opened it"):
         merge(row_id=row.pk, into_id=krithi.pk, user=None, expected=stale)
-    merge(row_id=row.pk, into_id=krithi.pk, user=None, choices={"ragas": "kept"})
+    merge(row_id=row.pk, into_id=krithi.pk, user=None, choices={"tala": "other"})
     shown = as_shown(krithi.pk)
-    assert (shown["titles"], shown["ragas"], shown["tala"]) == (["manasulOni", "Manasuloni"], ["Hindolam"], "Adi")
-    assert (shown["lyrics"], Krithi.objects.get().form) == (lyric("manasulOni"), "kirtana")
+    assert (shown["titles"], shown["ragas"], shown["tala"]) == (["Manasuloni", "manasulOni"], ["Hindolam"], "Adi")
+    assert (shown["lyrics"], Krithi.objects.get().form) == (lyric("manasuloni"), "kirtana")
+    assert disagreements(krithi.pk) == {"form": [("kriti", "songs")], "ragas": [(["Varamu"], "songs")]}
 
 
 def test_merging_into_a_pending_row_approves_it_and_leaves_a_third_copy_blocked():

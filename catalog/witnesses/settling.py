@@ -1,0 +1,148 @@
+"""A curator takes another value, or keeps the krithi's: for one field of one krithi, or all that one list gives."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from catalog.errors import Refusal
+from catalog.fields import BY_NAME, TITLE, Field
+from catalog.history.journal import Journal, acting
+from catalog.history.long_actions import FEW, start_long_action
+from catalog.history.obstacles import standing
+from catalog.lexicon import Lexicon, current_lexicon
+from catalog.merging.sides import krithi_sides, live_side
+from catalog.merging.values import OPENING, Value, by_place, dismissals, words
+from catalog.merging.writes import Writes
+from catalog.models import Action, Disagreement, Job
+from catalog.sections import Section
+from catalog.storage.transactions import write_transaction
+from catalog.witnesses.queue import Question, Rival
+
+OPENING_SECTIONS = ("pallavi", "anupallavi")
+
+
+def question_about(krithi_id: UUID, field: Field) -> Question:
+    return Question(live_side(krithi_id), field, list(Disagreement.objects.filter(krithi=krithi_id, field=field.name)))
+
+
+def settle(
+    *, krithi_id: UUID, field: str, take: Collection[str], user: Any, expected: str | None = None
+) -> Action | None:
+    """Takes the values with these keys (of a lyric, one for each section), and dismisses the rest."""
+    with write_transaction():
+        question, lexicon, writes = question_about(krithi_id, BY_NAME[field]), current_lexicon(), Writes()
+        taken = [rival for rival in question.rivals if rival.key in take]
+        if expected not in (None, question.version) or not question.disagreements or len(taken) < len(set(take)):
+            raise _overtaken(question, lexicon)
+        if len({rival.place for rival in taken}) < len(taken):
+            raise Refusal("Choose one value.")
+        if unknown := next((rival for rival in taken if not rival.can_be_taken), None):
+            raise Refusal(f"“{unknown.value.text}” is not in the vocabulary. Add it there first, or keep ours.")
+        summary = _summary(question, taken, lexicon)
+        _take(question, taken, writes, lexicon)
+        _dismiss(question, [rival for rival in question.rivals if rival.key not in take], writes, lexicon)
+        with acting(user=user, verb="settle", summary=summary) as journal:
+            writes.apply(journal)
+        return journal.outcome
+
+
+def settle_all(*, disagreements: QuerySet[Disagreement], witness: str, field: str, take: bool, user: Any) -> Job:
+    """For those of `disagreements` that one list, or one site's pages, have about one field."""
+    ids = disagreements.filter(witness=witness, field=field).order_by("krithi_id").values_list("krithi", flat=True)
+    return start_long_action(
+        handler=settle_many,
+        ids=ids.distinct(),
+        user=user,
+        verb="settle",
+        summary=f"{'Took' if take else 'Dismissed'} the {_noun(BY_NAME[field])} that {witness} gives",
+        options={"witness": witness, "field": field, "take": take},
+        at_a_time=FEW,
+    )
+
+
+def settle_many(ids: Collection[UUID], *, journal: Journal, witness: str, field: str, take: bool) -> Counter[str]:
+    """A job's handler. What other lists say stays open."""
+    found, lexicon, writes = defaultdict(list), current_lexicon(), Writes()
+    for disagreement in Disagreement.objects.filter(krithi__in=ids):
+        if (disagreement.witness, disagreement.field) == (witness, field):
+            found[disagreement.krithi_id].append(disagreement)
+    outcomes = Counter({"skipped: settled already": len(ids) - len(found)})
+    for id, krithi in krithi_sides(found).items():
+        question = Question(krithi, BY_NAME[field], found[id])
+        if not take:
+            _dismiss(question, question.rivals, writes, lexicon)
+            outcomes["dismissed"] += 1
+        elif reason := _why_not_in_bulk(question):
+            outcomes[f"skipped: {reason}"] += 1
+        else:
+            _take(question, question.rivals, writes, lexicon)
+            outcomes["taken"] += 1
+    writes.apply(journal)
+    return +outcomes
+
+
+def _why_not_in_bulk(question: Question) -> str:
+    rivals = question.rivals
+    if question.krithi.is_chosen(question.field):
+        return "a curator chose the value"
+    if any(rival.doubt for rival in rivals):
+        return "the page may be another song’s"
+    if not all(rival.can_be_taken for rival in rivals) or (question.ours.terms and not rivals[0].value.terms):
+        return "the name is not in the vocabulary"
+    return "it gives more than one value" if len({rival.place for rival in rivals}) < len(rivals) else ""
+
+
+def _take(question: Question, taken: Sequence[Rival], writes: Writes, lexicon: Lexicon) -> None:
+    """With nothing taken, the krithi's own value is the curator's choice."""
+    krithi, field, old = question.krithi, question.field, question.ours
+    new = taken[0].value if taken else old
+    if taken and taken[0].place:
+        new = Value(sections=_with_sections(old.sections, taken))
+    if field is TITLE:
+        writes.set_titles(krithi, new.text, krithi.song.other_titles)
+    elif taken:
+        writes.set_value(krithi, field, new)
+    writes.decide(krithi, field, dismissals(old, new, lexicon))
+
+
+def _dismiss(question: Question, rivals: Sequence[Rival], writes: Writes, lexicon: Lexicon) -> None:
+    name = question.field.name
+    writes.add_choices(question.krithi, {(name, it.key): words(it.value, lexicon)[: 2 * OPENING] for it in rivals})
+
+
+def _with_sections(ours: Sequence[Section], taken: Sequence[Rival]) -> list[Section]:
+    """Each replaces the section in its place. A new one follows those of its type, or else those that come first."""
+    placed, offered = by_place(ours), {rival.place: rival.value.sections[0] for rival in taken}
+    sections = [offered.get(place, section) for place, section in placed.items()]
+    for place in sorted(offered.keys() - placed.keys(), key=lambda place: (int(place.rpartition(" ")[2]), place)):
+        type = offered[place]["type"]
+        before = OPENING_SECTIONS[: OPENING_SECTIONS.index(type) + 1] if type in OPENING_SECTIONS else None
+        earlier = [at for at, section in enumerate(sections, 1) if before is None or section["type"] in before]
+        sections.insert(max(earlier, default=0), offered[place])
+    return sections
+
+
+def _noun(field: Field) -> str:
+    return field.label if field.script else field.label.lower()
+
+
+def _summary(question: Question, taken: Sequence[Rival], lexicon: Lexicon) -> str:
+    what = f"the {_noun(question.field)} of “{question.krithi.song}”"
+    if not taken:
+        return f"Kept {what}" if question.ours else f"Left {what} empty"
+    if taken[0].place:
+        return f"Took {len(taken)} section{'s' * (len(taken) > 1)} into {what}"
+    return f"Took {what}" if question.field.script else f"Took {words(taken[0].value, lexicon)} as {what}"
+
+
+def _overtaken(question: Question, lexicon: Lexicon) -> Refusal:
+    song = question.krithi.song
+    latest = standing().filter(subject=song.pk).select_related("action__user").order_by("pk").last()
+    by = f" The last change was by {latest.action.who}: {latest.action.summary.rstrip('.')}." if latest else ""
+    return Refusal(
+        f"The {_noun(question.field)} of “{song}”, or what its sources say, has changed since you opened it, so your "
+        f"choice was not applied. It is now {words(question.ours, lexicon) or 'empty'}.{by}"
+    )

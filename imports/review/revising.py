@@ -1,0 +1,77 @@
+"""Brings krithis in line with listings whose list or page has said something new since they were decided."""
+
+from collections import Counter
+from collections.abc import Collection
+from uuid import UUID
+
+from catalog import search
+from catalog.history.journal import Journal
+from catalog.lexicon import current_lexicon
+from catalog.merging.sides import Side, krithi_sides
+from catalog.merging.writes import Writes
+from catalog.models import Disagreement, Provenance
+from catalog.signals import records_changed
+from catalog.storage import bulk
+from catalog.storage.transactions import write_transaction
+from catalog.witnesses.changing import follow_witnesses
+from imports.models import ImportedKrithi, SongList
+from imports.naming.cache import current_resolver
+from imports.naming.reading import RowReading
+from imports.naming.resolving import searchable
+from imports.review.witnesses import all_witnesses, listings, listings_of, write_derived
+
+FILLED, DISAGREEING, DOUBTFUL = "filled in", "with a disagreement", "with a page that may be another song’s"
+
+
+def revise(row_ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
+    """Call it once the rows' layers are written. It passes over rows with no krithi, and counts krithis."""
+    outcomes: Counter[str] = Counter()
+    for ids in bulk.chunks(row_ids, 2 * bulk.CHUNK):
+        found = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).values_list("pk", "krithi")
+        if decided := {row: krithi for row, krithi in found if krithi}:
+            outcomes += _revise(decided, journal)
+    return outcomes
+
+
+def follow_list(song_list: SongList, old_name: str) -> None:
+    """After a list has been renamed, or given another authority."""
+    with write_transaction():
+        own = Provenance.objects.filter(list_name=old_name)
+        Disagreement.objects.filter(witness=old_name, listing__in=own.values("pk")).update(
+            witness=song_list.name, authority=song_list.authority
+        )
+        krithis = set(own.values_list("krithi", flat=True)) if song_list.name != old_name else set()
+        own.update(list_name=song_list.name, authority=song_list.authority)
+        records_changed.send(sender=SongList, krithis=krithis, terms=())
+
+
+def _revise(decided: dict[UUID, UUID], journal: Journal) -> Counter[str]:
+    read_again(decided)
+    lexicon, krithis = current_lexicon(), krithi_sides(set(decided.values()))
+    found, completing, changing, filled = listings_of(krithis.values()), Writes(), Writes(), 0
+    for id, krithi in krithis.items():
+        writes = completing if _is_as_approved(krithi) else changing
+        filled += follow_witnesses(krithi, all_witnesses(found[id]), decided, writes, lexicon)
+    with journal.irreversible():
+        completing.apply(journal)
+    changing.apply(journal)
+    # Before the flush, since the search and the duplicates read the listings' spellings.
+    pages = {page.pk: page for krithi in krithis.values() for page in krithi.pages}
+    write_derived((pages[it.row.pk], it.citation()) for own in found.values() for it in own)
+    journal.mark_changed(krithis)
+    journal.flush()
+    differing = list(Disagreement.objects.filter(listing__in=bulk.listed(decided)).values_list("krithi", "doubt"))
+    doubtful = {krithi for krithi, doubt in differing if doubt}
+    return +Counter({FILLED: filled, DISAGREEING: len(dict(differing)), DOUBTFUL: len(doubtful)})
+
+
+def read_again(decided: Collection[UUID]) -> None:
+    """The resolve stage leaves decided rows alone."""
+    resolver, found = current_resolver(), [(it.row, it.lyric.lyrics) for it in listings(decided).values()]
+    write_derived((row, RowReading(row, lyrics, row.source, resolver).values) for row, lyrics in found)
+    search.plan_index({row.pk: searchable(row, lyrics) for row, lyrics in found if row.krithi_id != row.pk})()
+
+
+def _is_as_approved(krithi: Side) -> bool:
+    """What such a krithi gains from its one listing is part of its approval, and goes if that is undone."""
+    return [page.pk for page in krithi.pages] == [krithi.song.pk] and not krithi.choices

@@ -1,0 +1,63 @@
+"""Derives, for what an earlier release stored, all that takes today's code to work out. Migrations leave the marks."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from catalog.history.journal import Journal
+from catalog.merging.sides import Choices
+from catalog.merging.writes import choice_records
+from catalog.models import Action, Choice, Disagreement, Provenance
+from catalog.storage import bulk
+from catalog.storage.transactions import write_transaction
+from imports.models import Decision, ImportedKrithi
+from imports.review.revising import read_again
+from imports.review.witnesses import compare_again
+from imports.stages.rechecking import follow_songs
+
+WHATEVER_IS_SAID = "*"
+UPGRADE = "upgrade"
+
+
+def finish_upgrade() -> None:
+    """It fills no blank, so the catalogue opens as it was. Interrupted, it carries on."""
+    rows = ImportedKrithi.objects.filter(quality_parts={}, awaiting="")
+    for ids in bulk.chunks(list(rows.values_list("pk", flat=True))):
+        with write_transaction():
+            read_again(list(rows.filter(pk__in=ids).exclude(status="pending").values_list("pk", flat=True)))
+            follow_songs(ids=ids)
+    krithis = Provenance.objects.filter(list_name="").order_by("krithi_id").values_list("krithi", flat=True)
+    for ids in bulk.chunks(list(krithis.distinct())):
+        with write_transaction():
+            marks = list(Choice.objects.filter(krithi__in=ids, dismissed=WHATEVER_IS_SAID))
+            Choice.objects.filter(pk__in=[mark.pk for mark in marks]).delete()
+            compare_again(ids=ids)
+            _dismiss({(mark.krithi_id, mark.field) for mark in marks})
+
+
+def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID], **_: Any) -> None:
+    """A listing that the upgrade parted from a released row is in none of that row's decisions, so it follows here."""
+    if not (upgrade := Action.objects.filter(pk__gt=action_id, verb=UPGRADE).first()):
+        return
+    parted = Decision.objects.filter(action=upgrade, undone=False)
+    rows = list(ImportedKrithi.objects.filter(pk__in=parted.values("row"), page_key__in=subjects, krithi__in=subjects))
+    released = ImportedKrithi.objects.filter(pk__in=[row.page_key for row in rows])
+    krithis: dict[Any, UUID | None] = dict(released.values_list("pk", "krithi"))
+    moves = {row: krithis.get(row.page_key, row.krithi_id) for row in rows}
+    freed = [row.pk for row, krithi in moves.items() if krithi is None]
+    journal.update((row, {"krithi_id": to, "status": row.status if to else "pending"}) for row, to in moves.items())
+    journal.delete(list(Provenance.objects.filter(pk__in=freed)))
+    sources = Provenance.objects.in_bulk([row.pk for row in rows])
+    journal.update((sources[row.pk], {"krithi_id": to}) for row, to in moves.items() if to)
+    parted.filter(row__in=freed).update(undone=True)
+
+
+def _dismiss(fields: set[tuple[UUID, str]]) -> None:
+    """A curator had already turned down what the sources say about these fields."""
+    krithis = {krithi for krithi, _ in fields}
+    settled = [it for it in Disagreement.objects.filter(krithi__in=krithis) if (it.krithi_id, it.field) in fields]
+    choices: dict[UUID, Choices] = {krithi: {} for krithi in krithis}
+    for it in settled:
+        choices[it.krithi_id][it.field, it.key] = it.text
+    bulk.insert([record for krithi, own in choices.items() for record in choice_records(krithi, own)])
+    Disagreement.objects.filter(pk__in=bulk.listed([it.pk for it in settled])).delete()
