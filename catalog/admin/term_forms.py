@@ -22,7 +22,7 @@ class TermForm(EntryForm):
     notes = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))
     # Shown once a name turns out to look like another entry's.
     different = forms.Field(
-        label="Add it all the same?",
+        label="Use the name all the same?",
         required=False,
         widget=forms.MultipleHiddenInput,
         help_text="Rows spelled this way, now or later, will then no longer go to the other entry.",
@@ -31,8 +31,9 @@ class TermForm(EntryForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["aliases"].widget.scoped = self.kind != "composer"
-        for last in ("aliases", "notes", "different"):
+        for last in ("aliases", "notes"):
             self.fields[last] = self.fields.pop(last)
+        self.order_fields(["different"])
         self._ask_about(self["different"].data or [])
 
     def start_from(self, entry: Term) -> None:

@@ -11,6 +11,8 @@ _PLAIN = plain_scheme("raga ragam ragamu rag")
 
 def _exact(text: str) -> str:
     """A remark stays in the key, marked, so that a curator can still give the whole cell a meaning of its own."""
+    if not SEPARATOR.search(text):
+        return _PLAIN.exact(text)
     keys: list[str] = []
     for part in SEPARATOR.split(without_parents(text)):
         key = _PLAIN.exact(part)

@@ -12,10 +12,10 @@ __all__ = ["level_nasals", "loose_key", "plain_words", "romanise", "sound_key", 
 _CONSONANT = "[b-df-hj-np-tv-z]"
 _APOSTROPHE = re.compile("['`’‘ʼ]")
 _WORD = re.compile("[a-z0-9]+")
-_REPEATED_VOWEL = re.compile(r"([aeiou])\1+")
-_REPEATED_LETTER = re.compile(r"([a-z])\1+")
+# These match what is to go, since deleting is several times quicker than filling in a template.
+_REPEATED_VOWEL = re.compile(r"([aeiou])(?=\1)")
+_REPEATED_LETTER = re.compile(r"[mn](?=[mn])|([a-z])(?=\1)")
 _NASALS_BEFORE_CONSONANT = re.compile("(?<![mn])[mn]+(?=[b-df-hj-lp-tv-z])")
-_NASALS_BEFORE_NASAL = re.compile("[mn]+([mn])")
 _VOICELESS = str.maketrans("gdbc", "ktps")
 
 # Applied in order, inside words.
@@ -43,6 +43,8 @@ _SOUND_RULES = [
 
 def plain_words(text: str) -> list[str]:
     """The words of the text, romanised and in lower case."""
+    if text.isascii() and text.isalpha():
+        return [text.lower()]
     return _WORD.findall(_APOSTROPHE.sub("", romanise(text)).lower())
 
 
@@ -76,7 +78,7 @@ def level_nasals(key: str) -> str:
 
 def undouble(key: str) -> str:
     """A sound key with each run of one consonant, or of nasals, written once."""
-    return _REPEATED_LETTER.sub(r"\1", _NASALS_BEFORE_NASAL.sub(r"\1", key))
+    return _REPEATED_LETTER.sub("", key)
 
 
 def _short_vowels(text: str) -> str:
@@ -84,4 +86,4 @@ def _short_vowels(text: str) -> str:
 
 
 def _join(words: str) -> str:
-    return _REPEATED_VOWEL.sub(r"\1", words.replace(" ", ""))
+    return _REPEATED_VOWEL.sub("", words.replace(" ", ""))

@@ -6,6 +6,7 @@ that record, and nothing that has a record is created again. A new name gives wa
 
 import hashlib
 from collections import defaultdict
+from functools import cache
 from typing import Any, cast
 from uuid import UUID
 
@@ -46,8 +47,13 @@ def load_vocabulary() -> None:
         bulk.insert_values(ShippedRecord, ["id", "values"], changed, replacing=["id"])
 
 
+@cache
+def _raga_id(name: str) -> str:
+    return str(term_id("raga", name))
+
+
 def _term_values(entry: Entry) -> Values:
-    links = {f"{field}_id": str(term_id("raga", name)) for field, name in entry.links.items()}
+    links = {f"{field}_id": _raga_id(name) for field, name in entry.links.items()}
     return {"kind": entry.kind, "name": entry.name, **entry.details, **links}
 
 

@@ -8,7 +8,7 @@ from catalog.models import Term
 from catalog.vocabulary.shipped import Entry, shipped_entries
 
 CREDIT = "Wikipedia’s list of janya ragas (CC BY-SA) and the ragavardhini project’s (EPL)"
-CROSS_CHECKED, PARTLY_CHECKED, MODEL_LABELLED = "Cross-checked", "Partly cross-checked", "Model-labelled"
+CROSS_CHECKED, PARTLY_CHECKED, MODEL_LABELLED = "Cross-checked", "Partly checked", "Model-labelled"
 EDITED, ADDED = "Edited by a curator", "Added by a curator"
 LABELS = (CROSS_CHECKED, PARTLY_CHECKED, MODEL_LABELLED, EDITED, ADDED)
 _EXPLANATIONS = {

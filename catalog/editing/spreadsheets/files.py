@@ -59,7 +59,7 @@ def _workbook(content: bytes) -> Table:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles that openpyxl lacks
             tables: list[Table] = []
             for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state them wrongly
+                sheet.reset_dimensions()  # some programs state them wrongly
                 if table := _table(sheet.iter_rows(max_col=MOST_COLUMNS, values_only=True)):
                     tables.append(table)
                 if len(tables) > 1:

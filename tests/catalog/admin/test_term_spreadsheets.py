@@ -57,6 +57,7 @@ def test_edits_are_previewed_imported_and_undone_together(curator):
     new = [{"Name": "Zzum", "Janya of": "Vvum"}, {"Name": "Vvum", "Janya of": "kalyANi", "Arohana": "s r2 p s"}]
     page = preview(curator, [*rows.values(), *new])
     assert "2 to add, 2 to change" in page.text and picture() == before
+    assert "<del>Todi</del> → <ins>Qwertini</ins>" in page.text
     assert "2 added, 2 changed" in said(confirm(curator, page))
     assert Raga.objects.get(pk=term("raga", "Todi")).name == "Qwertini"
     assert Raga.objects.get(name="Zzum").parent.arohana == "S R2 P S"

@@ -140,10 +140,10 @@ def test_an_entry_says_where_it_comes_from():
 
     assert [label(name) for name in ("Kalyani", "Huseni", "Mishra Jog")] == [
         "Cross-checked",
-        "Partly cross-checked",
+        "Partly checked",
         "Model-labelled",
     ]
     action = edit("raga", "Huseni", arohana="S R2 G2 M1 P S")
     assert (label("Huseni"), label(add("raga", "Zzum").name)) == ("Edited by a curator", "Added by a curator")
     take_back(action)
-    assert label("Huseni") == "Partly cross-checked"
+    assert label("Huseni") == "Partly checked"
