@@ -15,10 +15,10 @@ _WORD = re.compile("[a-z0-9]+")
 # These match what is to go, since deleting is several times quicker than filling in a template.
 _REPEATED_VOWEL = re.compile(r"([aeiou])(?=\1)")
 _REPEATED_LETTER = re.compile(r"[mn](?=[mn])|([a-z])(?=\1)")
-_NASALS_BEFORE_CONSONANT = re.compile("(?<![mn])[mn]+(?=[b-df-hj-lp-tv-z])")
+_NASALS_BEFORE_CONSONANT = re.compile("[mn](?<![mn][mn])[mn]*(?=[b-df-hj-lp-tv-z])")
 _VOICELESS = str.maketrans("gdbc", "ktps")
 
-# Applied in order, inside words.
+# Applied in order, inside words. A pattern that begins with its letter is searched for several times as fast.
 _SOUND_RULES = [
     (re.compile(pattern), sound)
     for pattern, sound in [
@@ -32,11 +32,11 @@ _SOUND_RULES = [
         ("zh", "l"),
         ("z", "j"),
         ("[jg]ny?", "gn"),
-        ("mh|(?<=si)nh", "mm"),  # simha, sinha, simma
-        (f"(?<={_CONSONANT})(?<!r)ru|(?<![aeiour])r(?={_CONSONANT})(?![ry])", "ri"),  # amruta, amRta, bRhat
-        (f"(?<={_CONSONANT})h|h(?![aeiou])", ""),  # Aspiration, "sh" and the visarga.
+        ("mh|nh(?<=sinh)", "mm"),  # simha, sinha, simma
+        (f"r(?:(?<={_CONSONANT}r)(?<!rr)u|(?<![aeiour]r)(?={_CONSONANT})(?![ry]))", "ri"),  # amruta, amRta, bRhat
+        (f"h(?:(?<={_CONSONANT}h)|(?![aeiou]))", ""),  # Aspiration, "sh" and the visarga.
         ("tc", "cc"),
-        (f"(?<={_CONSONANT})y(?![aeiouy])", "i"),
+        (f"y(?<={_CONSONANT}y)(?![aeiouy])", "i"),
     ]
 ]
 
