@@ -65,6 +65,7 @@ class Lane:
             if is_over or running != self._running:
                 self._end_round(running)
                 self._begin_round(running, afresh=not was_busy or running != self._running)
+        self._pacer.save()
         if was_busy or self._is_busy():
             return True
         self._busy_since = time.monotonic()
@@ -108,7 +109,7 @@ class Lane:
 
     def _begin_round(self, running: Running, *, afresh: bool) -> None:
         self._running, self._refill_at = running, {}
-        if afresh or time.monotonic() > self._survey.good_until or not self._is_busy():
+        if afresh or time.monotonic() > self._survey.good_until:
             self._survey = take_survey()
         jobs = dict(PostImport.objects.filter(pk__in=running.post_imports).values_list("source", "pk"))
         sources = self._choose_sites({*jobs, *self._survey.to_fetch})
