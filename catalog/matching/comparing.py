@@ -253,7 +253,7 @@ def _pallavi(song: Profile, other: Profile) -> Evidence | None:
 
 def _departs(sung: Profile, listed: Profile) -> bool:
     """Whether the titles of `listed` that begin as the pallavi of `sung` does all leave it where that title ends."""
-    if not sung.pallavi:
+    if not (sung.pallavi and sung.titles):
         return False
 
     def opens(title: str, length: int) -> bool:

@@ -80,6 +80,7 @@ POSSIBLE = {
     "a site's name after a short title": (song("Sundari ninne kori"), listing("Sundari - Music Pages"), "title"),
     "a site's name before two titles": (song("Swara Lyrics - Ela rava"), song("Swara Lyrics - Sundari"), "version"),
     "a form, and a song of that form": (song("Sundari (varnam)"), listing("Varnam"), "title"),
+    "a form with its pallavi": (song("Varnam", pallavi=PALLAVI), listing("Sundari (varnam)"), "title"),
     "a form, and a song whose field has it": (song(form="Varnam"), listing("Varnam"), "title"),
     "longer titles that differ": (
         song(titles=[TITLE, "Sundara vadana suguna sadana"]),
@@ -199,3 +200,24 @@ def test_order_and_storage_change_nothing(first, second):
     assert meet(first, second) == meet(second, first)
     assert Profile.from_json(json.loads(json.dumps(first.as_json()))) == first
     assert all(0 <= key < 2**63 for key in blocking_keys(first))
+
+
+PARTS = st.sampled_from([*"()-|:/ 2", " - ", "Sri ", "Sundara", "vadana", "m", "varnam", "RTP", "lyrics", "சுந்தர", "?"])
+ANY_SONG = st.builds(
+    song,
+    st.lists(PARTS, max_size=6).map("".join),
+    pallavi=st.sampled_from(["", "?", "a", PALLAVI]),
+    rest=st.sampled_from(["", REST, OTHER_REST]),
+    composer=st.sampled_from(["", "tyagaraja", "dikshitar"]),
+    ragas=st.sampled_from([[], [KALYANI], [TODI]]),
+    pages=st.sampled_from([[], ["a"], ["b"]]),
+)
+
+
+@given(ANY_SONG, ANY_SONG)
+def test_any_two_songs_compare_alike_in_either_order_and_two_composers_are_never_strong(first, second):
+    evidence = compare(first, second)
+    assert evidence == compare(second, first)
+    assert meet(first, second) == meet(second, first)
+    if evidence and level(evidence) == "strong":
+        assert first.titles and second.titles and len({first.composer, second.composer} - {""}) < 2
