@@ -133,7 +133,7 @@ Q_CLUSTER = {
     "name": "grantha",
     "orm": "default",
     "broker_class": "imports.work.broker.ReconnectingBroker",
-    "workers": 3,  # one for each lane in imports.stages.pipeline
+    "workers": 4,  # one for each lane in imports.stages.pipeline
     "poll": 0,  # the broker does the waiting
     "timeout": 1800,
     "retry": 86400,

@@ -5,6 +5,7 @@ from functools import partial
 from uuid import UUID
 
 from django.db.models import Max
+from django.db.models.functions import Now
 
 from catalog.storage.transactions import plan_then_write, write_transaction
 from imports import duplicates
@@ -26,14 +27,21 @@ def resolve(worker: UUID) -> bool:
     return _run(tasks, partial(resolving.plan, awaiting=Stage.DUPLICATES.value))
 
 
-def find_duplicates(worker: UUID) -> bool:
+def find_duplicates(worker: UUID, batch_stage: str = Stage.DUPLICATES) -> bool:
     """A chunk is compared with all before it, so a second one planned at the same time would be planned in vain."""
     under_way = queue.running().filter(stage=Stage.DUPLICATES)
-    if under_way.exists() or not (most := _chunk_size(Stage.DUPLICATES)):
+    if not queue.due(Stage.DUPLICATES, Now(), batch_stage=batch_stage).exists() or under_way.exists():
         return False
+    most = _chunk_size(batch_stage)
     with write_transaction(outdates_plans=False):
-        tasks = [] if under_way.exists() else queue.claim(worker=worker, stage=Stage.DUPLICATES, most=most)
+        if under_way.exists():
+            return False
+        tasks = queue.claim(worker=worker, stage=Stage.DUPLICATES, most=most, batch_stage=batch_stage)
     return _run(tasks, duplicates.plan)
+
+
+def find_duplicates_early(worker: UUID) -> bool:
+    return find_duplicates(worker, Stage.RESOLVE)
 
 
 def _chunk_size(stage: str) -> int:

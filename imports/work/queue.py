@@ -58,9 +58,9 @@ def enqueue_new(*, batch: Batch, stage: str, sources: Sources) -> None:
         tally.apply()
 
 
-def due(stage: str, now: datetime | Now) -> QuerySet[Task]:
-    """The tasks of `stage` that could start now."""
-    batches = Batch.objects.filter(status=Batch.Status.RUNNING, stage=stage).values("pk")
+def due(stage: str, now: datetime | Now, *, batch_stage: str = "") -> QuerySet[Task]:
+    """The tasks of `stage` that could start now: those of batches that have reached it, or are at `batch_stage`."""
+    batches = Batch.objects.filter(status=Batch.Status.RUNNING, stage=batch_stage or stage).values("pk")
     tasks = Task.objects.filter(batch__in=batches, stage=stage, status__in=Task.WAITING)
     return tasks.filter(Q(not_before=None) | Q(not_before__lte=now))
 
@@ -77,7 +77,7 @@ def check_lease(worker: UUID) -> None:
         raise LeaseLost
 
 
-def claim(*, worker: UUID, stage: str, most: int, **filters: Any) -> list[Task]:
+def claim(*, worker: UUID, stage: str, most: int, batch_stage: str = "", **filters: Any) -> list[Task]:
     """Leases some due tasks, passing over those that another worker is claiming. It needs no write lock.
 
     Tasks that were in a crash come last, and a worker never holds more tasks than the `chunk_limit` of any of them.
@@ -86,7 +86,8 @@ def claim(*, worker: UUID, stage: str, most: int, **filters: Any) -> list[Task]:
         check_lease(worker)
         held = running().filter(worker=worker).aggregate(count=Count("pk"), limit=Min("chunk_limit"))
         limit = min(held["count"] + most, held["limit"] or held["count"] + most)
-        free = due(stage, Now()).filter(**filters).select_for_update(skip_locked=True, of=["self"])
+        free = due(stage, Now(), batch_stage=batch_stage).filter(**filters)
+        free = free.select_for_update(skip_locked=True, of=["self"])
         room = max(0, limit - held["count"])
         tasks = []
         for task in free.filter(chunk_limit=None)[:room] or free.order_by("-chunk_limit", "pk")[:room]:

@@ -1,10 +1,10 @@
 """What workers need to know of a pipeline."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Value
+from django.db.models import Q, QuerySet, Value
 from django.utils.module_loading import import_string
 
 from catalog.models import Work
@@ -15,18 +15,18 @@ class Step(NamedTuple):
     function: str  # a dotted path, so that only its worker loads it
     model: type[Work]  # there is work while one of these is running,
     stage: str = ""  # at this stage
+    only: Q = Q()  # and is of this kind
     delay: str = ""  # the dotted path of a function that says why a batch at the stage stands still
 
     def run(self, worker: UUID) -> bool:
         """Does one short round of work, and says whether there was any."""
         return import_string(self.function)(worker)
 
+    def records(self) -> QuerySet[Any]:
+        running = self.model._default_manager.filter(self.only, status=Work.Status.RUNNING).order_by()
+        return running.filter(stage=self.stage) if self.stage else running
+
 
 def lanes_with_work(steps: Iterable[Step]) -> set[str]:
-    first, *others = (
-        step.model._default_manager.filter(status=Work.Status.RUNNING, **{"stage": step.stage} if step.stage else {})
-        .order_by()
-        .values_list(Value(step.lane), flat=True)
-        for step in steps
-    )
+    first, *others = (step.records().values_list(Value(step.lane), flat=True) for step in steps)
     return set(first.union(*others))

@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support.installation import Installation
+from tests.support.installation import Installation, wait_until
 from tests.support.site import BLOG, Site, write_manifest
 
 SEEDS = range(int(os.environ.get("CHAOS_RUNS", "1")))
@@ -55,7 +55,10 @@ def test_a_disturbed_run_ends_as_an_undisturbed_one(installation, site, tmp_path
     elsewhere = {"GRANTHA_HOME": str(tmp_path / "elsewhere")} if installation.server else {}
     roles = [(["qcluster"], {}), (["qcluster"], elsewhere)]
     roles += [(["import_manifest", manifest], {}) for manifest in prepare(site, tmp_path, seed)]
-    running = [installation.start(*words, env=env, **QUIET) for words, env in roles]
+    running = [installation.start(*words, env=env, **QUIET) for words, env in roles[:3]]
+    # Rows that two lists share get their ids by the order in which the lists arrive.
+    wait_until(lambda: "first.csv" in installation.run("batch", "list"))
+    running.append(installation.start(*roles[3][0], **QUIET))
     dice = random.Random(seed)
     for _ in range(KILLS):
         time.sleep(dice.uniform(0.5, 2))

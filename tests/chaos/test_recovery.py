@@ -35,7 +35,7 @@ def manifest(site, tmp_path):
 def cluster_of(process):
     """Its main process, its sentinel, and the sentinel's workers, monitor and pusher."""
     family = psutil.Process(process.pid).children(recursive=True)
-    return len(family) == 7 and family
+    return len(family) == 8 and family
 
 
 def is_gone(process):
@@ -69,7 +69,7 @@ def test_a_command_says_that_it_waits_as_a_site_asked(installation, site, manife
 
 @pytest.mark.parametrize(
     ("victims", "blow"),
-    [(slice(2, 5), signal.SIGKILL), (slice(1, 2), signal.SIGKILL), (slice(0, 7), signal.SIGSTOP)],
+    [(slice(2, 6), signal.SIGKILL), (slice(1, 2), signal.SIGKILL), (slice(0, 8), signal.SIGSTOP)],
     ids=["idle workers", "the sentinel", "a frozen cluster"],
 )
 def test_serve_gets_a_broken_cluster_working_again(installation, manifest, victims, blow):

@@ -196,3 +196,14 @@ def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
     with ThreadPoolExecutor() as pool, write_transaction():
         queue.claim(worker=first, stage="resolve", most=1)
         assert len(pool.submit(claim_the_rest).result(20)) == 2
+
+
+def test_rows_compared_while_others_are_being_resolved_find_the_same_duplicates(monkeypatch):
+    rows = stage(song("nagumOmu ganalEni"), song("nagumomu ganaleni", url="https://other.example/1"), run=False)
+    monkeypatch.setattr(checking, "CHUNK", 1)
+    checking.resolve(worker := make_worker())
+    assert (checking.find_duplicates(worker), checking.find_duplicates_early(worker)) == (False, True)
+    run_pipeline("check")
+    assert list(ImportedKrithi.objects.values_list("awaiting", "duplicate")) == [("", "strong")] * 2
+    assert_counters_true(batch := rows[0].batch)
+    assert batch.status == "finished"
