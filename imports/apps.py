@@ -6,8 +6,8 @@ class ImportsConfig(AppConfig):
 
     def ready(self) -> None:
         from catalog import signals
-        from imports.review import approving, following, witnesses
-        from imports.stages import rechecking, upgrading
+        from imports.review import approving, following, rechecking, witnesses
+        from imports.stages import upgrading
         from imports.stages.fetch import crashed
         from imports.work import counters, crashes
 

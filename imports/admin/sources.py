@@ -14,9 +14,9 @@ from catalog.admin.base import ListAdmin
 from catalog.errors import Refusal
 from catalog.storage.transactions import write_transaction
 from imports.models import PostImport, Source
+from imports.review.rechecking import recheck
 from imports.sources import add_site
 from imports.stages.fetch import post_imports
-from imports.stages.rechecking import recheck
 
 BEARS_ON_ROWS = {"composer", "authority", "one_page_per_song"}
 

@@ -17,8 +17,8 @@ from catalog.storage import bulk
 from catalog.term_uses import any_of, users_of
 from imports.models import Decision, ImportedKrithi, Mention
 from imports.review.merging import carry_distinctions
+from imports.review.rechecking import recheck
 from imports.review.witnesses import compare_again
-from imports.stages.rechecking import recheck
 
 PENDING = ImportedKrithi.Status.PENDING
 TERM_COLUMNS = ("raga_id", *fields.TERM_COLUMNS)

@@ -15,8 +15,8 @@ from imports.duplicates.index import stored_keys
 from imports.duplicates.songs import number
 from imports.models import Candidate, ImportedKrithi
 from imports.naming import resolving
+from imports.review.rechecking import follow_songs
 from imports.review.witnesses import listings
-from imports.stages.rechecking import follow_songs
 
 PENDING = ImportedKrithi.Status.PENDING
 RESOLVED = (

@@ -11,9 +11,9 @@ from catalog.models import Action, Choice, Disagreement, Provenance
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Decision, ImportedKrithi
+from imports.review.rechecking import follow_songs
 from imports.review.revising import read_again
 from imports.review.witnesses import compare_again
-from imports.stages.rechecking import follow_songs
 
 WHATEVER_IS_SAID = "*"
 UPGRADE = "upgrade"

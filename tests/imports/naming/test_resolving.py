@@ -9,8 +9,9 @@ from catalog.models import Alias, Change, Raga
 from imports.models import ImportedKrithi, Mention, Resolution
 from imports.models.rows import READY
 from imports.naming import cache
+from imports.review import rechecking
 from imports.review.blockers import blockers
-from imports.stages import rechecking, soundness
+from imports.stages import soundness
 from tests.support.rows import run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db

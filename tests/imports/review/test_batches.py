@@ -11,13 +11,13 @@ from catalog.history.undoing import undo
 from catalog.models import Action, Job, Krithi, SearchEntry
 from catalog.storage import bulk
 from imports.models import Batch, BlockingKey, Candidate, Distinction, ImportedKrithi, Mention, RowLyric, Task
-from imports.review import batches, refreshing
+from imports.review import batches, rechecking, refreshing
 from imports.review.approving import approve, approve_all
 from imports.review.deciding import distinguish, reject
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress
 from imports.review.teaching import Lesson, teach
-from imports.stages import checking, rechecking
+from imports.stages import checking
 from imports.stages.intake import accept
 from imports.stages.soundness import faults
 from imports.work import jobs, queue

@@ -6,11 +6,11 @@ from catalog.history.journal import acting
 from catalog.lexicon import current_lexicon
 from catalog.models import Action, Raga
 from imports.models import ImportedKrithi
+from imports.review import rechecking
 from imports.review.approving import approve
 from imports.review.deciding import reject
 from imports.review.names import unknown_names, unknown_spellings, with_suggestions
 from imports.review.teaching import Lesson, teach
-from imports.stages import rechecking
 from imports.stages.soundness import faults
 from tests.support.review import fresh, picture, rows_of, take_back, term
 from tests.support.rows import run_pipeline, song, stage

@@ -13,9 +13,9 @@ from catalog.history.undoing import undo
 from catalog.models import Action, Job, Krithi
 from catalog.storage import bulk
 from imports.models import Batch, ImportedKrithi, Task
-from imports.review import approving, batches, deciding
+from imports.review import approving, batches, deciding, rechecking
 from imports.review.deleting import delete_batch
-from imports.stages import intake, rechecking
+from imports.stages import intake
 from imports.stages.fetch import services
 from imports.stages.pipeline import PIPELINE
 from imports.stages.soundness import faults
