@@ -1,6 +1,7 @@
 """Django settings. Whatever an operator may change comes from the environment."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 
 import django_stubs_ext
@@ -21,6 +22,8 @@ if min(GRANTHA_HOST_RATE, GRANTHA_GLOBAL_RATE) < 1:
     raise ImproperlyConfigured("GRANTHA_HOST_RATE and GRANTHA_GLOBAL_RATE are requests a minute, at least 1.")
 GRANTHA_CONTACT = env.str("GRANTHA_CONTACT", "")
 GRANTHA_ALLOWED_PRIVATE_HOSTS = env.list("GRANTHA_ALLOWED_PRIVATE_HOSTS", default=[])
+GRANTHA_PUBLIC = env.bool("GRANTHA_PUBLIC", False)
+GRANTHA_ANONYMOUS_RATE = env.int("GRANTHA_ANONYMOUS_RATE", 3000)  # requests a minute from one address
 
 SECRET_KEY = env.str("GRANTHA_SECRET_KEY", "") or home.secret_key(GRANTHA_HOME)
 DEBUG = False
@@ -65,6 +68,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.contrib.humanize",
+    "django.contrib.sitemaps",
     "import_export",
     "django_q",
     "axes",
@@ -80,6 +84,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "grantha.access.ReaderAccess",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "grantha.urls"
@@ -98,7 +103,10 @@ TEMPLATES = [
         },
     }
 ]
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 STATIC_URL = "/static/"
+# For the API's page of documentation. As an installed app, ninja would be imported by every command and worker.
+STATICFILES_DIRS = [Path(str(spec.origin)).with_name("static") for spec in [find_spec("ninja")] if spec]
 WHITENOISE_USE_FINDERS = True
 
 # Browsers share cookies between the ports of a host, so the usual name would clash with other local sites.

@@ -25,6 +25,7 @@ MENU = {
         "catalog.composer": "Composers",
         "catalog.deity": "Deities",
         "catalog.temple": "Temples",
+        "catalog.krithiset": "Sets",
     },
     "Imports": {
         "imports.batch": "Batches",
@@ -32,7 +33,7 @@ MENU = {
         "imports.task": "Tasks",
         "imports.resolution": "Remembered spellings",
     },
-    "People": {"auth.user": "Users"},
+    "People": {"auth.user": "Users", "catalog.token": "Tokens"},
 }
 
 
@@ -44,7 +45,7 @@ class Link(NamedTuple):
 
 class GranthaSite(admin.AdminSite):
     site_header = site_title = "Grantha"
-    site_url = None
+    site_url = "/krithis/"
     empty_value_display = "—"
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:

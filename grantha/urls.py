@@ -1,7 +1,8 @@
 from django.contrib import admin
-from django.urls import path
-from django.views.generic import RedirectView
+from django.urls import include, path
 
+from grantha import front
+from grantha.api import api
 from grantha.health import health
 
 admin.autodiscover()
@@ -10,7 +11,12 @@ handler400 = "grantha.web.bad_request"
 handler500 = "grantha.web.server_error"
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", front.root),
+    path("robots.txt", front.robots),
     path("health", health),
     path("admin/", admin.site.urls),
+    # `grantha.access` guards these three by their namespaces.
+    path("", include("catalog.views.urls")),
+    path("", include("imports.api.reconciliation.views")),
+    path("api/v1/", api.urls),
 ]

@@ -1,5 +1,5 @@
 """The catalogue's pages. Krithis and history are registered in grantha.admin, which adds what they need of imports."""
 
-from catalog.admin import disagreements, terms
+from catalog.admin import disagreements, sets, terms, tokens
 
-__all__ = ["disagreements", "terms"]
+__all__ = ["disagreements", "sets", "terms", "tokens"]

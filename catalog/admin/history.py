@@ -14,7 +14,7 @@ from catalog.admin.base import ListAdmin, page_of
 from catalog.admin.reporting import report_job
 from catalog.history import undoing, wording
 from catalog.history.outcomes import worded
-from catalog.models import Action, Change, Krithi, Term
+from catalog.models import Action, Change, Krithi, KrithiSet, Term
 
 CHANGES_A_PAGE = 150
 
@@ -86,6 +86,7 @@ class HistoryAdmin(ListAdmin):
         """The pages of those that have one."""
         kinds = dict(Term.objects.filter(pk__in=subjects).values_list("id", "kind"))
         kinds |= dict.fromkeys(Krithi.with_redirects.filter(pk__in=subjects).values_list("id", flat=True), "krithi")
+        kinds |= dict.fromkeys(KrithiSet.objects.filter(pk__in=subjects).values_list("id", flat=True), "krithiset")
         return {id: reverse(f"admin:catalog_{kind}_change", args=[id]) for id, kind in kinds.items()}
 
     def undo(self, request: HttpRequest, id: int, subject: UUID | None = None) -> HttpResponse | None:

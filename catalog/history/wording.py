@@ -10,7 +10,7 @@ from uuid import UUID
 from django.apps import apps
 
 from catalog.fields import BY_NAME
-from catalog.models import Action, Change, Song, Term
+from catalog.models import Action, Change, KrithiSet, Song, Term
 from catalog.models.krithis import SCRIPTS, TERM_NAMES
 from catalog.sections import heading
 
@@ -86,7 +86,7 @@ def describe(changes: Iterable[Change]) -> list[Entry]:
 def names_of(ids: Collection[UUID]) -> dict[UUID, str]:
     """Of songs and terms; a deleted one has the last name that the history knew."""
     song_models = [model for model in apps.get_models() if issubclass(model, Song)]
-    labels = [Term._meta.label_lower, *(model._meta.label_lower for model in song_models)]
+    labels = [model._meta.label_lower for model in (Term, KrithiSet, *song_models)]
     last_known = Change.objects.filter(subject__in=ids, model__in=labels).order_by("pk")
     names = dict(last_known.values_list("subject", "label"))
     for model in reversed(song_models):
@@ -120,8 +120,8 @@ class _Reader:
 
     def _change(self, change: Change) -> Iterable[Line]:
         model, before, after = change.model.partition(".")[2], change.before or {}, change.after or {}
-        if model == "krithiraga":
-            return []
+        if model == "krithiraga" or (model == "krithiset" and before and after.keys() == {"members"}):
+            return []  # said elsewhere: by `_ragas`, or in the action's summary
         if model == "choice":
             return self._choice(before, after)
         if change.before is None or change.after is None:

@@ -2,7 +2,7 @@
 
 from catalog.search.entries import Searchable, forget, index_krithis, plan_index, searchable
 from catalog.search.lines import matched_lines
-from catalog.search.songs import Search, best_matches, matching
+from catalog.search.songs import Search, best_matches, matching, similar_titles
 from catalog.search.terms import LONGEST_QUERY, find_terms
 
 __all__ = [
@@ -17,4 +17,5 @@ __all__ = [
     "matching",
     "plan_index",
     "searchable",
+    "similar_titles",
 ]

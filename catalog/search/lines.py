@@ -13,7 +13,8 @@ from catalog.models.krithis import Lyrics
 from catalog.search.entries import all_readings
 from catalog.search.keys import likeness, text_key
 from catalog.search.queries import Query
-from catalog.search.songs import LEAST_IN_LYRIC, LEAST_LIKENESS, SHORTEST_NEAR_LYRIC
+from catalog.search.songs import LEAST_IN_LYRIC, SHORTEST_NEAR_LYRIC
+from catalog.search.titles import LEAST_LIKENESS
 
 LONGEST_LINE = 200
 SCRIPT_OF_BLOCK = {0x12: "devanagari", 0x17: "tamil", 0x18: "telugu", 0x19: "kannada", 0x1A: "malayalam"}

@@ -1,22 +1,26 @@
 """Finds and ranks songs: those that hold the query's sounds, and those that nearly do."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from rapidfuzz.fuzz import partial_ratio
 
+from catalog.matching.sounds import loose_key
 from catalog.search.keys import likeness, titles_in
 from catalog.search.queries import IN_LYRIC, SCATTERED, Lookup, Query
+from catalog.search.terms import LONGEST_QUERY
+from catalog.search.titles import LEAST_LIKENESS, NearTitle, Titles
 from catalog.search.trigrams import entries_with
 
 FEW_SONGS = 2000  # quicker to read than the index's many candidates for a common word
+FEW_FOR_A_BATCH = 10_000  # quicker to read once than to look up ten times
 MOST_CANDIDATES = 200  # for each look-up of near matches
 MOST_NEAR = 20
 # In letters of a key. In a shorter query, a slip makes another word.
 SHORTEST_NEAR_TITLE, SHORTEST_NEAR_LYRIC = 5, 12
-# A near match is left out if it scores less than this, or is this far behind the best.
-LEAST_LIKENESS, MARGIN = 66, 10
+MARGIN = 10  # a near match that is further behind the best is left out
 CLOSE_ENOUGH = 88  # to look no further
 LEAST_IN_LYRIC = 88  # by `partial_ratio`
 
@@ -62,17 +66,17 @@ class Search:
             self._find_near_lyrics()
 
     def _find_near_titles(self) -> None:
-        near: dict[UUID, tuple[float, str]] = {}
+        near: list[NearTitle] = []
         best, every_title = self._best(), [] if self._many else [Lookup("heading", ())]
         for lookup in self._query.near_titles()[: None if self._many else 2] + every_title:
-            for song, heading in self._entries(lookup, MOST_CANDIDATES if self._many else FEW_SONGS):
-                if song not in near and (score := self._likeness(heading)) >= LEAST_LIKENESS:
-                    near[song], best = (score, heading), max(best, score)
+            entries = self._entries(lookup, MOST_CANDIDATES if self._many else FEW_SONGS)
+            near = sorted({*near, *Titles(entries).near(self._query.phrase)}, reverse=True)[:MOST_NEAR]
+            best = max([best, *(it.score for it in near)])
             if best >= CLOSE_ENOUGH and len(lookup.needs) > 1:
                 break
-        for song in sorted(near, key=lambda song: (-near[song][0], song))[:MOST_NEAR]:
-            if near[song][0] >= best - MARGIN:
-                self._keep(song, near[song][1], 0)
+        for it in near:
+            if it.score >= best - MARGIN:
+                self._keep(it.song, it.heading, 0)
 
     def _find_near_lyrics(self) -> None:
         for lookup in self._query.near_lyrics():
@@ -100,6 +104,15 @@ class Search:
 
 def best_matches(songs: QuerySet[Any], query: str, most: int) -> list[UUID]:
     return Search(songs, query, most).ids
+
+
+def similar_titles(songs: QuerySet[Any], titles: Sequence[str], most: int) -> list[list[UUID]]:
+    """For each of many titles, the songs that it may be."""
+    if not titles or songs.order_by()[FEW_FOR_A_BATCH:].exists():
+        return [best_matches(songs, title, most) for title in titles]
+    known = Titles(entries_with("heading", ()).filter(song__in=songs.values("pk")).values_list("song", "heading"))
+    found = (known.near(loose_key(title[:LONGEST_QUERY])) for title in titles)
+    return [list(dict.fromkeys(it.song for it in near))[:most] for near in found]
 
 
 def matching(songs: QuerySet[Any], query: str) -> QuerySet[Any]:

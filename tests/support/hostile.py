@@ -5,8 +5,9 @@ import io
 
 from django.contrib.auth.models import User
 
-from catalog.editing import edit_krithi, save_term, set_state
+from catalog.editing import edit_krithi, save_term, set_state, sets
 from catalog.models import Kind, Krithi, Lyric, Provenance, Term
+from catalog.tokens import create_token
 from imports.models import Batch, BatchEvent, ImportedKrithi, Source, Task
 from imports.review import approving, deciding
 from imports.stages import intake
@@ -44,6 +45,9 @@ def fill_with_hostile_text():
     Source.objects.update(name=MARKUP, base_url=SCRIPT_LINK)
     Task.objects.filter(row=rejected).update(status="failed", error=MARKUP)
     BatchEvent.objects.create(batch=Batch.objects.earliest("pk"), message=MARKUP, is_problem=True)
+    group, _ = sets.create_set(name=MARKUP, description=MARKUP, user=user)
+    sets.change_member(set_id=group.pk, krithi_id=first.pk, how="add", user=user)
+    create_token(user=user, name=MARKUP)
     assert Krithi.objects.count() == 2
 
 

@@ -20,9 +20,15 @@ class Command(commands.Command):
         parser.add_argument("--format", choices=list(exporting.FORMATS), help="default: by the file's name, or jsonl")
         parser.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
         parser.add_argument("--batch", metavar="ID", type=int, help="only what this batch lists")
+        parser.add_argument("--state", choices=Krithi.State.values, help="only the catalogue's krithis in this state")
 
-    def handle(self, *, what: str, format: str | None, output: Path | None, batch: int | None, **_: Any) -> None:
+    def handle(
+        self, *, what: str, format: str | None, output: Path | None, batch: int | None, state: str | None, **_: Any
+    ) -> None:
         subject, format = _subject(what, batch), format or _format_of(output)
+        if state and what != "catalog":
+            raise Refusal("Only krithis have a state: use --state with `export catalog`.")
+        subject = subject.filter(state=state) if state else subject
         if output and str(output) != "-":
             with replacing(output) as file:
                 exporting.write(what, subject, format, file)

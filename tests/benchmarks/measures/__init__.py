@@ -1,6 +1,16 @@
 """Each measure takes the `Bench`, and yields lines of the table."""
 
-from tests.benchmarks.measures import admin, clusters, extraction, fetching, growth, importing, rewriting, workers
+from tests.benchmarks.measures import (
+    admin,
+    clusters,
+    extraction,
+    fetching,
+    growth,
+    importing,
+    readers,
+    rewriting,
+    workers,
+)
 
 MEASURES = {
     "intake": importing.intake,
@@ -17,4 +27,6 @@ MEASURES = {
     "refetch": fetching.backfills,
     "catalogue": importing.against_catalogue,
     "admin": admin.during_import,
+    "readers": readers.during_import,
+    "reconcile": readers.reconciliation,
 }

@@ -51,16 +51,16 @@ def _tour(subject):
     tour, times = subject.inside("pages.tour", SAMPLES), defaultdict(list)
     pages = {(kind, page): addresses for kind, some in tour["pages"].items() for page, addresses in some.items()}
     assert all(pages.values()), f"the data has nothing for {[page for page in pages if not pages[page]]}"
-    manifests, server = _rival_manifests(subject), subject.serve()
+    manifests, server = rival_manifests(subject), subject.serve()
     with Curator(server) as curator:
         for addresses in pages.values():
             curator.open(addresses[0])  # templates compile on first use
         for turn in range(SAMPLES):
             for page, addresses in pages.items():
-                _keep_importing(subject, manifests)
+                keep_importing(subject, manifests)
                 times[page].append(curator.open(addresses[turn % len(addresses)])[0])
             for decision, (state, button) in DECISIONS.items():
-                _keep_importing(subject, manifests)
+                keep_importing(subject, manifests)
                 rows = tour["rows"][state]
                 if seconds := _decide_and_undo(curator, rows[turn % len(rows)], button):
                     times["decisions", decision].append(seconds[0])
@@ -83,14 +83,14 @@ def _decide_and_undo(curator, address, button):
     return (deciding, curator.press(page, UNDO)[0]) if page.select_one(UNDO) else None
 
 
-def _rival_manifests(subject):
+def rival_manifests(subject):
     """Two that give the same links different songs. In turn they keep an import running, and add no more rows."""
     first, second = (list(islice(subject.rows, IMPORT_ROWS)) for _ in range(2))
     second = [song | {LINK: row[LINK]} for song, row in zip(second, first, strict=True)]
     return cycle([subject.manifest_of(first), subject.manifest_of(second)])
 
 
-def _keep_importing(subject, manifests):
+def keep_importing(subject, manifests):
     def is_importing():
         return subject.count("imports_batch WHERE status = 'running'")
 

@@ -1,0 +1,69 @@
+"""The changes to what is published, in order, so that a copy elsewhere can stay exact."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import Q
+
+from catalog.lexicon import current_lexicon
+from catalog.models import Disagreement, FeedEntry
+from catalog.publishing.krithis import FACETS, current_ids, published
+from catalog.records import Record, krithi_records
+from catalog.storage import bulk
+from catalog.storage.snapshot import snapshot
+
+CHUNK = 2000
+
+
+class Changes(NamedTuple):
+    items: list[Record]
+    cursor: int
+    more: bool
+
+
+def note_changes(*, krithis: Collection[UUID], terms: Collection[UUID] = (), **_: Any) -> None:
+    """Runs under the catalogue's lock, so entries are committed in the order of their ids and no reader skips one."""
+    for chunk in bulk.chunks(sorted({*krithis, *_naming(terms)}), CHUNK):
+        known = dict(FeedEntry.objects.filter(krithi__in=bulk.listed(chunk)).values_list("krithi", "withdrawn"))
+        shown = set(published().filter(pk__in=bulk.listed(chunk)).values_list("pk", flat=True))
+        # Once a krithi is withdrawn, the feed says no more of it, unless its address comes to lead to another.
+        withdrawn = {id for id in known if known[id]}
+        changed = sorted(shown | (known.keys() - withdrawn) | set(current_ids(withdrawn) if withdrawn else ()))
+        if changed:
+            FeedEntry.objects.filter(krithi__in=bulk.listed(changed)).delete()
+            bulk.insert_values(FeedEntry, ["krithi", "withdrawn"], [(id, id not in shown) for id in changed])
+
+
+def changes_since(cursor: int, most: int) -> Changes:
+    """Each krithi that has changed since, once, as it is now."""
+    with snapshot():
+        entries = list(FeedEntry.objects.filter(pk__gt=cursor).order_by("pk").values_list("pk", "krithi")[: most + 1])
+        ids = [id for _, id in entries[:most]]
+        current = current_ids(ids)
+        records = {record["id"]: record for record in krithi_records([id for id in ids if current.get(id) == id])}
+    items = []
+    for id in ids:
+        record = records.get(str(id))
+        into = None if record else current.get(id)
+        change = "published" if record else "merged" if into else "removed"
+        items.append({"id": id, "change": change, "krithi": record, "merged_into": into})
+    return Changes(items, entries[:most][-1][0] if entries else cursor, len(entries) > most)
+
+
+def latest_cursor() -> int:
+    return FeedEntry.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+
+
+def _naming(terms: Collection[UUID]) -> Iterator[UUID]:
+    """The published krithis whose records give the name of any of these entries."""
+    if not terms or not latest_cursor():
+        return
+    lexicon = current_lexicon()
+    affected = [term for id, term in lexicon.terms.items() if id in terms or lexicon.surviving(id) in terms]
+    for some in bulk.chunks(affected, 50):
+        rivals = Disagreement.objects.filter(Q(*(("terms__icontains", str(it.pk)) for it in some), _connector=Q.OR))
+        yield from rivals.values_list("krithi", flat=True)
+    for term in affected:
+        for facet in (facet for facet in FACETS.values() if facet.kind == term.kind):
+            yield from facet.narrow(published(), term.pk).values_list("pk", flat=True)

@@ -1,0 +1,1 @@
+"""The pages for readers: plain HTML, of published krithis only."""

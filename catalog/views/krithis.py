@@ -1,0 +1,127 @@
+"""A krithi's page."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django.db.models.functions import Lower
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_safe
+
+from catalog.fields import FIELDS, RAGAS, TITLE
+from catalog.lexicon import Lexicon, current_lexicon
+from catalog.publishing import current_ids, published
+from catalog.publishing.sets import sets_with
+from catalog.reading import ordered_ragas
+from catalog.records import Record, krithi_records
+from catalog.storage.snapshot import snapshot
+from catalog.views import scripts
+from catalog.views.links import Link, link_to
+
+CREDITS = [field for field in FIELDS if field is not TITLE]
+# A data block is not HTML, but "</script" would end it.
+_SAFE_IN_SCRIPT = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&"}
+
+
+@require_safe
+def krithi(request: HttpRequest, id: UUID) -> HttpResponse:
+    with snapshot():
+        lexicon, found = current_lexicon(), published().annotate(form_key=Lower("form")).filter(pk=id).first()
+        if found is None:
+            return _elsewhere(id, lexicon)
+        [record] = krithi_records([id])
+        credits, sets = _credits(found, lexicon), _places_in_sets(id)
+    lyrics, wanted = record["lyrics"], scripts.wanted_scripts(request)
+    shown = [script for script in wanted if script in lyrics] or list(lyrics)[:1]
+    context = {
+        "title": found.title,
+        "krithi": record,
+        "credits": credits,
+        "description": " · ".join(filter(None, [", ".join(dict.fromkeys(record["ragas"])), record["composer"]])),
+        "scripts": [(script, scripts.OWN_NAMES.get(script, script.title())) for script in lyrics],
+        "shown": shown,
+        "missing": [script for script in wanted if script not in lyrics],
+        "rows": scripts.side_by_side(lyrics, shown),
+        "other_readings": [reading for reading in record["other_readings"] if reading["script"] in shown],
+        "meanings": _meanings(record),
+        "attributions": [(field.label, *rival) for field in CREDITS for rival in _rivals(record, field.name)],
+        "sources": [it | {"site": _site(it["url"])} for it in record["listings"]],
+        "sets": sets,
+        "linked_data": _linked_data(record, request.build_absolute_uri(request.path)),
+    }
+    response = render(request, "reader/krithi.html", context)
+    scripts.remember(request, response)
+    return response
+
+
+def _elsewhere(id: UUID, lexicon: Lexicon) -> HttpResponse:
+    """Not for good, since a merge can be undone. Reconciliation clients come here for the vocabulary's entries too."""
+    if id in lexicon.terms:
+        return redirect(f"reader:{lexicon.terms[id].kind}", value=id)
+    if current := current_ids([id]).get(id):
+        return redirect("reader:krithi", id=current)
+    raise Http404
+
+
+def _credits(krithi: Any, lexicon: Lexicon) -> list[tuple[str, list[Link]]]:
+    credits = []
+    for field in CREDITS:
+        values: list[Any] = ordered_ragas([krithi.pk])[krithi.pk] if field is RAGAS else [getattr(krithi, field.column)]
+        if not any(values):
+            links = [Link(text) for text in [field.spelled and getattr(krithi, field.spelled)] if text]
+        elif field.kind:
+            links = [link_to("raga" if field is RAGAS else field.name, value, lexicon) for value in values]
+        elif field.name == "form":
+            links = [link_to("form", krithi.form_key, lexicon)]
+        else:
+            links = [Link(values[0][:1].upper() + values[0][1:])]
+        credits += [(field.label, links)] if links else []
+    return credits
+
+
+def _rivals(record: Record, field: str) -> list[tuple[str, str]]:
+    rivals = record["disagreements"].get(field, [])
+    return [(", ".join(it["value"]) if field == RAGAS.name else it["value"], ", ".join(it["lists"])) for it in rivals]
+
+
+def _meanings(record: Record) -> list[tuple[str, Link]]:
+    meanings: dict[str, Link] = {}
+    for page, listing in zip(record["pages"], record["listings"], strict=True):
+        meanings.setdefault(page["meaning"], Link(_site(page["url"]) or listing["list"], page["url"]))
+    return [(text, source) for text, source in meanings.items() if text]
+
+
+def _site(url: str | None) -> str:
+    return (urlsplit(url or "").hostname or "").removeprefix("www.")
+
+
+def _places_in_sets(id: UUID) -> list[dict[str, Any]]:
+    places = []
+    for it in (it for it in sets_with(id) if id in it.krithis):
+        place = it.krithis.index(id)
+        around = dict(zip(("before", "after"), (it.krithis[:place][-1:], it.krithis[place + 1 :][:1]), strict=True))
+        link = Link(it.name, reverse("reader:set", args=[it.id]), len(it.krithis))
+        places.append({"link": link, "number": place + 1} | {side: ids[0] for side, ids in around.items() if ids})
+    return places
+
+
+def _linked_data(record: Record, url: str) -> str:
+    data = {
+        "@context": "https://schema.org",
+        "@type": "MusicComposition",
+        "@id": url,
+        "url": url,
+        "name": record["title"],
+        "alternateName": record["other_titles"],
+        **{role: {"@type": "Person", "name": record[role]} for role in ("composer", "lyricist") if record[role]},
+        "musicalKey": ", ".join(record["ragas"]),
+        "musicCompositionForm": record["form"],
+        "inLanguage": record["language"] and {"@type": "Language", "name": record["language"]},
+        "isBasedOn": record["urls"],
+    }
+    text = json.dumps({name: value for name, value in data.items() if value}, ensure_ascii=False)
+    return mark_safe(text.translate(_SAFE_IN_SCRIPT))

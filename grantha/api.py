@@ -1,0 +1,42 @@
+"""The JSON API: the catalogue's routes, and those of imports."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from ninja import NinjaAPI
+from ninja.openapi.docs import DocsBase
+
+from catalog.api import routes
+from catalog.errors import Refusal
+from imports.api import batches
+
+
+class LocalDocs(DocsBase):
+    """Swagger UI with nothing from another host: by default it loads its scripts and a validator from elsewhere."""
+
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        options = {"url": self.get_openapi_url(api, kwargs), "validatorUrl": None, "deepLinking": True}
+        return render(request, "reader/api.html", {"options": options})
+
+
+api = NinjaAPI(
+    title="Grantha",
+    version="1",
+    description="The published catalogue. Unless it is public, send `Authorization: Bearer TOKEN`.",
+    urls_namespace="api",
+    docs=LocalDocs(),
+    openapi_extra={"security": [{}, {batches.TokenAuth.__name__: []}]},
+)
+api.add_router("", routes.router)
+api.add_router("", batches.router)
+
+
+@api.exception_handler(Refusal)
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return api.create_response(request, {"detail": str(refusal)}, status=400)
+
+
+@api.exception_handler(Http404)
+def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return api.create_response(request, {"detail": "There is nothing at this address."}, status=404)

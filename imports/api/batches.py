@@ -1,0 +1,104 @@
+"""Uploads a list and follows its batch, with a curator's token."""
+
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from ninja import Field, Query, Router, Schema
+from ninja.errors import HttpError
+from ninja.security import HttpBearer
+
+from catalog.api.routes import Paging
+from catalog.api.schemas import Problem
+from catalog.tokens import owner_of
+from imports.models import Batch, ManifestLine
+from imports.review.progress import progress
+
+LONGEST_NAME = 200
+
+
+class TokenAuth(HttpBearer):
+    """Never the session's cookie, which another site could make a browser send."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> Any:
+        user = owner_of(token)
+        if user and not user.has_perm("imports.add_batch" if request.method == "POST" else "imports.view_batch"):
+            raise HttpError(403, "The role of the token's owner does not allow that.")
+        return user
+
+
+router = Router(tags=["imports"], auth=TokenAuth())
+
+
+class Upload(Schema):
+    list: str = Field("", description="The list that the file is a version of. By default, the file's name.")
+    columns: str = Field("", description="Each column's role, such as `raga,title,-`, if the header does not say.")
+    composer: str = Field("", description="For lines that name none.")
+    fetch: bool = Field(True, description="Whether to fetch the pages that it cites.")
+
+
+class Stage(Schema):
+    stage: str
+    done: int
+    total: int
+    failed: int
+
+
+class BatchState(Schema):
+    id: int
+    url: str
+    name: str
+    list: str
+    status: Batch.Status
+    created_at: datetime
+    lines: int
+    ledger: dict[str, int] = Field(description="How many lines were staged, repeated and refused so far.")
+    stages: tuple[Stage, ...]
+    outcomes: dict[str, int] = Field(description="How many of its listings are in each state.")
+
+
+class Uploaded(Schema):
+    items: list[BatchState] = Field(description="One batch, unless the file is an export of several lists.")
+
+
+class Line(Schema):
+    number: int
+    outcome: ManifestLine.Outcome
+    reason: str
+    cells: list[Any]
+
+
+class LinePage(Schema):
+    items: list[Line]
+    count: int
+
+
+class LineFilter(Paging):
+    outcome: ManifestLine.Outcome | None = None
+
+
+@router.get("/batches/{int:id}", response={200: BatchState, 404: Problem}, url_name="batch")
+def get_batch(request: HttpRequest, id: int) -> Any:
+    return _state(request, get_object_or_404(Batch, pk=id))
+
+
+@router.get("/batches/{int:id}/lines", response={200: LinePage, 404: Problem})
+def list_lines(request: HttpRequest, id: int, asked: Query[LineFilter]) -> Any:
+    """What became of each line of the file, and why."""
+    lines = get_object_or_404(Batch, pk=id).lines.order_by("number")
+    lines = lines.filter(outcome=asked.outcome) if asked.outcome else lines
+    return {"items": asked.of(lines), "count": lines.count()}
+
+
+def _state(request: HttpRequest, batch: Batch) -> dict[str, Any]:
+    now = progress(batch)
+    return {
+        **{name: getattr(batch, name) for name in ("id", "name", "status", "created_at", "ledger")},
+        "url": request.build_absolute_uri(reverse("api:batch", args=[batch.pk])),
+        "list": batch.song_list.name,
+        "lines": batch.line_count,
+        "stages": now.stages,
+        "outcomes": now.outcomes,
+    }

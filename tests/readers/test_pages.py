@@ -1,0 +1,139 @@
+import json
+
+import lxml.html
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from catalog.editing import edit_krithi, sets
+from catalog.history.undoing import undo
+from catalog.merging.krithis import merge_krithis
+from catalog.models import Action, KrithiSet, Provenance, Raga, Tala
+from catalog.views import browsing
+from imports.review.approving import approve_as_new
+from tests.support.krithis import add_krithi, pallavi
+from tests.support.people import said, signed_in
+from tests.support.rows import song, stage
+
+LYRICS = pallavi("nidhi cAla sukhamA\nrAmuni sannidhi") | pallavi("నిధి చాల సుఖమా\nరాముని సన్నిధి", "telugu")
+
+
+def publish(title, *names, **values):
+    return add_krithi(title, *names, state="published", **values)
+
+
+def texts(response, path):
+    assert response.status_code == 200
+    return [" ".join(part.text_content().split()) for part in lxml.html.fromstring(response.text).xpath(path)]
+
+
+def titles(response):
+    return texts(response, "//ol//b")
+
+
+def test_the_script_is_remembered_and_only_those_of_the_sources_are_offered(client):
+    both, one = (f"/krithis/{publish('nidhi', lyrics=it).pk}/" for it in (LYRICS, pallavi("rAma")))
+    assert texts(client.get(both), "//nav[@aria-label='Script']//a") == ["Latin", "తెలుగు Telugu"]
+    client.get(both, {"script": "telugu"})
+    assert "No source gives this lyric in Telugu script." in client.get(one).text
+    assert texts(client.get(both, {"script": "klingon"}), "//p[@class='verse']/span")[0] == "nidhi cAla sukhamA"
+    assert texts(client.get(both), "//p[@lang='und-Telu']/span") == ["నిధి చాల సుఖమా", "రాముని సన్నిధి"]
+    client.get(both, {"script": "telugu", "beside": "latin"})
+    assert [text[:5] for text in texts(client.get(both), "//p[@class='verse']")] == ["నిధి ", "nidhi"]
+
+
+def test_scripts_that_divide_a_lyric_differently_are_both_shown_whole(client):
+    lyrics = LYRICS | {"latin": [*LYRICS["latin"], {"type": "charanam", "text": "dadhi navanIta"}]}
+    page = client.get(f"/krithis/{publish('nidhi', lyrics=lyrics).pk}/", {"script": "telugu", "beside": "latin"})
+    assert len(texts(page, "//p[@class='verse']")) == 3
+
+
+def test_a_krithi_credits_its_sources_and_their_other_attributions(client):
+    [row] = stage(song("nidhi cAla", "Kalyani", url="https://www.songs.example/nidhi", lyrics=LYRICS))
+    approve_as_new(row_id=row.pk, user=None)
+    edit_krithi(krithi_id=row.pk, user=None, values={"state": "published"}, ragas=[Raga.objects.get(name="Todi")])
+    Provenance.objects.update(meaning="Is wealth the greater joy?")
+    page = client.get(f"/krithis/{row.pk}/")
+    assert texts(page, "//title") == ["nidhi cAla · Todi · Tyagaraja · Grantha"]
+    assert texts(page, "//a[@href='https://www.songs.example/nidhi']") == ["songs.example"] * 2
+    assert "Is wealth the greater joy?" in page.text
+    data = json.loads(texts(page, "//script")[0])
+    assert (data["@type"], data["composer"]["name"]) == ("MusicComposition", "Tyagaraja")
+    assert f"http://testserver/krithis/{row.pk}/" in client.get("/sitemap-krithis.xml").text
+
+
+def test_browsing_counts_and_pages_follow_what_is_published(client, monkeypatch):
+    monkeypatch.setattr(browsing._listing, "__defaults__", (2, ""))
+    for title in ("c", "B", "a"):
+        last = publish(title, ["Mohanam", "Sri", "Mohanam"], form="Varnam", tala=Tala.objects.get(name="Adi"))
+    mohanam = Raga.objects.get(name="Mohanam")
+    assert texts(client.get("/krithis/ragas/"), "//main//li") == ["Mohanam 3", "Sri 3"]
+    assert titles(client.get(f"/krithis/{mohanam.pk}/", follow=True)) == ["a", "B"]
+    assert titles(client.get("/krithis/forms/varnam/", {"page": 99})) == ["c"]
+    assert mohanam.arohana in client.get(f"/krithis/ragas/{mohanam.pk}/").text
+    assert "Mohanam 3" in texts(client.get(f"/krithis/ragas/{mohanam.parent_id}/"), "//main//li")
+    edit_krithi(krithi_id=last.pk, user=None, values={"state": "archived"})
+    assert texts(client.get("/krithis/talas/"), "//main//li") == ["Adi 2"]
+    assert client.get(f"/krithis/talas/{mohanam.pk}/").status_code == 404
+
+
+def test_a_search_shows_the_line_and_the_names_that_matched(client):
+    publish("nidhi cAla", lyrics=LYRICS)
+    assert texts(client.get("/krithis/", {"q": "రాముని"}), "//q") == ["రాముని సన్నిధి"]
+    assert texts(client.get("/krithis/", {"q": "kalyaani"}), "//ul[@class='chips']//a") == ["Raga: Kalyani 1"]
+    assert titles(client.get("/krithis/", {"q": "rama " * 1100})) == []
+
+
+def test_a_merged_krithi_redirects_until_the_merge_is_undone(client):
+    kept, gone = publish("nidhi cAla"), publish("nidhichala")
+    action = merge_krithis(krithi_id=gone.pk, into_id=kept.pk, user=None)
+    for address in ("/krithis/{}/", "/api/v1/krithis/{}"):
+        assert client.get(address.format(gone.pk))["Location"] == address.format(kept.pk)
+    undo(action_id=action.pk, user=None)
+    assert client.get(f"/krithis/{gone.pk}/").status_code == 200
+
+
+def test_a_page_takes_no_more_queries_for_more_krithis(client):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            for address in ("/krithis/", "/krithis/all/", "/krithis/?q=sannidhi", "/api/v1/krithis", "/api/v1/changes"):
+                assert client.get(address).status_code == 200
+        return len(captured)
+
+    publish("first", lyrics=LYRICS)
+    few = queries()
+    for number in range(10):
+        publish(f"song {number}", lyrics=LYRICS)
+    assert queries() <= few
+
+
+def test_curators_order_a_set_and_readers_see_it_in_order(client):
+    curator, krithis = signed_in("Curator"), [publish(title) for title in ("one", "two", "three")]
+    address = curator.post("/admin/catalog/krithiset/add/", {"name": "Gems"})["Location"]
+    members, page = address.replace("change", "members"), f"/krithis/sets/{KrithiSet.objects.get().pk}/"
+    for krithi in krithis:
+        assert f'name="add" value="{krithi.pk}"' in curator.get(address, {"q": krithi.title}).text
+        curator.post(members, {"add": krithi.pk})
+    assert "is in the set already" in said(curator.post(members, {"add": krithis[0].pk}))
+    curator.post(members, {"up": krithis[2].pk})
+    assert titles(client.get(page)) == ["one", "three", "two"]
+    assert "Moved “three” up" in curator.get(f"/admin/catalog/action/{Action.objects.latest('pk').pk}/change/").text
+    undo(action_id=Action.objects.latest("pk").pk, user=None)
+
+    into = publish("deux")
+    merge_krithis(krithi_id=krithis[1].pk, into_id=into.pk, user=None)
+    assert titles(client.get(page)) == ["one", "deux", "three"]
+    assert "2 of 3 in" in client.get(f"/krithis/{into.pk}/").text
+    curator.post(address.replace("change", "delete"))
+    assert client.get(page).status_code == 404
+    undo(action_id=Action.objects.latest("pk").pk, user=None)
+    assert titles(client.get(page)) == ["one", "deux", "three"]
+
+
+def test_two_curators_edits_of_a_set_both_count_and_a_clash_keeps_the_typing():
+    curator, (group, _) = signed_in("Curator"), sets.create_set(name="Gems", user=None)
+    address, seen = f"/admin/catalog/krithiset/{group.pk}/change/", {"seen_name": "Gems", "name": "Gems"}
+    curator.post(address, seen | {"name": "Five gems"})
+    curator.post(address, seen | {"description": "Sung at Tiruvaiyaru"})
+    clash = curator.post(address, seen | {"name": "Pancharatna"}).text
+    assert 'value="Pancharatna"' in clash and "changed the name to “Five gems”" in clash
+    assert KrithiSet.objects.values_list("name", "description").get() == ("Five gems", "Sung at Tiruvaiyaru")
