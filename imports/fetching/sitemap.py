@@ -4,6 +4,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from uuid import UUID
 
 from lxml import etree
 
@@ -28,7 +29,8 @@ def read_sitemaps(web: Web, site_url: str) -> list[Link]:
     origin = origin_of(site_url)
     rules = web.rules_of(origin)
     files = [link.url for link in _own(web, list(rules.robots.sitemaps))] or [f"{origin}/sitemap.xml"]
-    pages, found_any = {}, False
+    pages: dict[UUID, Link] = {}
+    found_any = False
     for file in files:  # an index adds to them
         try:
             kind, urls = parse_sitemap(web.get(Request(file, most_bytes=MOST_BYTES), leave_host=False).content)

@@ -25,8 +25,8 @@ def read_on(pool: SitePool, to_fetch: dict[int, int]) -> bool:
     for (batch, source), visit in visits.items():
         is_due = visit.feed_start > 1 or (visit.feed_start and to_fetch[batch] >= MANY_PAGES)
         if is_due and visit.feed_tries < queue.ATTEMPTS and pool.feed_is_whole is not False:
-            wanted = dict(request_tasks().filter(source=source).values_list("row__page_key", "row__url"))
-            if wanted:
+            links = request_tasks().filter(source=source).values_list("row__page_key", "row__url")
+            if wanted := {key: url for key, url in links if key}:
                 _start(pool, visit, wanted)
                 return True
     return False

@@ -92,7 +92,7 @@ class PageTasks:
         """A failure may leave no stored page, so the page's other listings learn of it now rather than ask again."""
         failed, self._failed = self._failed, {}
         others = request_tasks().filter(row__page_key__in=failed).values_list("pk", "row__page_key")
-        if keys := dict(others[:SHARERS_AT_ONCE]):
+        if keys := {id: key for id, key in others[:SHARERS_AT_ONCE] if key}:
             for task in queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=len(keys), pk__in=list(keys)):
                 self.finished[task] = failed[keys[task.pk]]
 
