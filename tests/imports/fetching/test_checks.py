@@ -65,4 +65,4 @@ def test_the_scheduler_of_a_real_cluster_finds_new_posts_and_changed_pages(insta
         wait_until(lambda: site.asked("/feeds/"), 120)  # django-q2 looks at its schedules every 30 seconds
         wait_until(lambda: [row for row in installation.export("rows") if row["title"] == new.title and row["lyrics"]])
         [krithi] = wait_until(lambda: [it for it in installation.export("catalog") if it["disagreements"]])
-    assert [other["value"] for [other] in krithi["disagreements"].values()] == ["Bhairavi"]
+    assert [other["value"] for [other] in krithi["disagreements"].values()] == [["Bhairavi"]]

@@ -150,6 +150,15 @@ def test_a_refusal_on_another_host_pauses_the_blog_and_its_link_is_asked_again(s
     assert ({(row.page, task_of(row).attempts) for row in rows}, len(site.asked(first.url))) == ({("read", 1)}, 2)
 
 
+def test_a_redirect_to_googles_captcha_is_a_refusal_and_is_not_followed(site, monkeypatch):
+    monkeypatch.setattr(retry_after, "CAPTCHA_SECONDS", 0.2)
+    [post] = site.add_posts(1)
+    site.misbehave(post.url, *[redirect(f"https://www.google.com/sorry/index?continue={post.url}", 302)] * 3)
+    [row] = fetch([post])
+    assert (row.page, task_of(row).attempts, site.asked("google")) == ("read", 1, [])
+    assert span(site.asked(post.url)) >= 0.2 + 0.2 + 0.4
+
+
 def test_one_link_to_a_host_that_always_refuses_fails_alone(site, monkeypatch):
     for module in (retry_after, web):
         monkeypatch.setattr(module, "SHORTEST_SECONDS", 0.02)
