@@ -11,7 +11,7 @@ from catalog.api import schemas
 from catalog.errors import Refusal
 from catalog.lexicon import current_lexicon
 from catalog.models import Kind
-from catalog.publishing import FACETS, current_ids, feed, in_title_order, published, published_count
+from catalog.publishing import FACETS, by_id, current_ids, feed, in_title_order, published, published_count
 from catalog.publishing.sets import published_sets
 from catalog.publishing.vocabulary import live_terms, term_records
 from catalog.records import krithi_records
@@ -63,7 +63,7 @@ def list_krithis(request: HttpRequest, asked: Query[Filtering]) -> Any:
         else:
             ids = asked.of(in_title_order(krithis).values_list("pk", flat=True))
             count = krithis.count() if filters else published_count()
-        lines = search.matched_lines(published().filter(pk__in=ids), query) if query else {}
+        lines = search.matched_lines(by_id(published()).filter(pk__in=ids), query) if query else {}
         items = krithi_records(ids, lyrics=False)
     for id, item in zip(ids, items, strict=True):
         item["matched_line"] = lines[id].text if id in lines else None

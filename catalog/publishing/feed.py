@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from catalog.lexicon import current_lexicon
 from catalog.models import Disagreement, FeedEntry
-from catalog.publishing.krithis import FACETS, current_ids, published
+from catalog.publishing.krithis import FACETS, by_id, current_ids, published
 from catalog.records import Record, krithi_records
 from catalog.storage import bulk
 from catalog.storage.snapshot import snapshot
@@ -26,7 +26,7 @@ def note_changes(*, krithis: Collection[UUID], terms: Collection[UUID] = (), **_
     """Runs under the catalogue's lock, so entries are committed in the order of their ids and no reader skips one."""
     for chunk in bulk.chunks(sorted({*krithis, *_naming(terms)}), CHUNK):
         known = dict(FeedEntry.objects.filter(krithi__in=bulk.listed(chunk)).values_list("krithi", "withdrawn"))
-        shown = set(published().filter(pk__in=bulk.listed(chunk)).values_list("pk", flat=True))
+        shown = set(by_id(published()).filter(pk__in=bulk.listed(chunk)).values_list("pk", flat=True))
         # Once a krithi is withdrawn, the feed says no more of it, unless its address comes to lead to another.
         withdrawn = {id for id in known if known[id]}
         changed = sorted(shown | (known.keys() - withdrawn) | set(current_ids(withdrawn) if withdrawn else ()))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 from django.core.cache import cache
-from django.db.models import Count, F, QuerySet, Value
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Value
 from django.db.models.functions import Lower
 
 from catalog.fields import TERM_FIELDS
@@ -20,11 +20,16 @@ def published() -> QuerySet[Krithi]:
     return Krithi.objects.filter(state=Krithi.State.PUBLISHED.value)
 
 
+def by_id(krithis: QuerySet[Krithi]) -> QuerySet[Krithi]:
+    """The same krithis, to be narrowed to some ids. SQLite would rather walk through all that share their state."""
+    return Krithi.objects.filter(Exists(krithis.filter(pk=OuterRef("pk"))))
+
+
 def current_ids(ids: Collection[UUID]) -> dict[UUID, UUID]:
     """For those that are published or were merged into a published krithi, that krithi."""
     asked = Krithi.with_redirects.filter(pk__in=bulk.listed(ids))
     current = {id: into or id for id, into in asked.values_list("pk", "merged_into")}
-    shown = set(published().filter(pk__in=bulk.listed(set(current.values()))).values_list("pk", flat=True))
+    shown = set(by_id(published()).filter(pk__in=bulk.listed(set(current.values()))).values_list("pk", flat=True))
     return {id: now for id, now in current.items() if now in shown}
 
 
@@ -44,7 +49,7 @@ class Facet(NamedTuple):
 
     def narrow(self, krithis: QuerySet[Krithi], value: UUID | str) -> QuerySet[Krithi]:
         if self.name == "raga":
-            return krithis.filter(pk__in=KrithiRaga.objects.filter(raga=value).values("krithi"))  # type: ignore[misc]
+            return by_id(krithis).filter(pk__in=KrithiRaga.objects.filter(raga=value).values("krithi"))  # type: ignore[misc]
         if self.kind:
             return krithis.filter(**{self.name: value})
         return krithis.alias(lowered=Lower(self.name)).filter(lowered=Lower(Value(value)))

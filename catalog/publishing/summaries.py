@@ -7,7 +7,7 @@ from uuid import UUID
 from catalog import search
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Krithi
-from catalog.publishing.krithis import published
+from catalog.publishing.krithis import by_id, published
 from catalog.reading import ordered_ragas
 from catalog.search.lines import MatchedLine
 
@@ -26,7 +26,7 @@ def summaries(ids: Sequence[UUID], query: str = "") -> list[Summary]:
     """Of those that are published, in the order given. With `query`, each has the line that matched."""
     if not ids:
         return []
-    lexicon, krithis, ragas = current_lexicon(), published().in_bulk(ids), ordered_ragas(ids)
+    lexicon, krithis, ragas = current_lexicon(), by_id(published()).in_bulk(ids), ordered_ragas(ids)
     lines = search.matched_lines(krithis.values(), query) if query else {}
     return [
         Summary(it.pk, it.title, credits_of(it, ragas[it.pk], lexicon), lines.get(it.pk), it.tala_id)

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 
 from catalog.fields import FIELDS, RAGAS, TITLE
 from catalog.lexicon import Lexicon, current_lexicon
+from catalog.models import Disagreement
 from catalog.publishing import current_ids, published
 from catalog.publishing.sets import sets_with
 from catalog.reading import ordered_ragas
@@ -48,7 +49,7 @@ def krithi(request: HttpRequest, id: UUID) -> HttpResponse:
         "rows": scripts.side_by_side(lyrics, shown),
         "other_readings": [reading for reading in record["other_readings"] if reading["script"] in shown],
         "meanings": _meanings(record),
-        "attributions": [(field.label, *rival) for field in CREDITS for rival in _rivals(record, field.name)],
+        "attributions": _attributions(record),
         "sources": [it | {"site": _site(it["url"])} for it in record["listings"]],
         "sets": sets,
         "linked_data": _linked_data(record, request.build_absolute_uri(request.path)),
@@ -83,9 +84,17 @@ def _credits(krithi: Any, lexicon: Lexicon) -> list[tuple[str, list[Link]]]:
     return credits
 
 
-def _rivals(record: Record, field: str) -> list[tuple[str, str]]:
-    rivals = record["disagreements"].get(field, [])
-    return [(", ".join(it["value"]) if field == RAGAS.name else it["value"], ", ".join(it["lists"])) for it in rivals]
+def _attributions(record: Record) -> list[tuple[str, str, str]]:
+    """Each with its field and its sources. A page that may be another song's says nothing of this one."""
+    if not record["disagreements"]:
+        return []
+    trusted = set(Disagreement.objects.filter(krithi=record["id"], doubt="").values_list("field", "witness"))
+    return [
+        (field.label, ", ".join(rival["value"]) if field is RAGAS else rival["value"], ", ".join(sources))
+        for field in CREDITS
+        for rival in record["disagreements"].get(field.name, [])
+        if (sources := [source for source in rival["lists"] if (field.name, source) in trusted])
+    ]
 
 
 def _meanings(record: Record) -> list[tuple[str, Link]]:

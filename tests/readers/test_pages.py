@@ -1,15 +1,17 @@
 import json
 
 import lxml.html
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.editing import edit_krithi, sets
 from catalog.history.undoing import undo
 from catalog.merging.krithis import merge_krithis
-from catalog.models import Action, KrithiSet, Provenance, Raga, Tala
+from catalog.models import Action, Disagreement, KrithiSet, Provenance, Raga, Tala
 from catalog.views import browsing
 from imports.review.approving import approve_as_new
+from imports.review.merging import merge
 from tests.support.krithis import add_krithi, pallavi
 from tests.support.people import said, signed_in
 from tests.support.rows import song, stage
@@ -50,15 +52,20 @@ def test_scripts_that_divide_a_lyric_differently_are_both_shown_whole(client):
 def test_a_krithi_credits_its_sources_and_their_other_attributions(client):
     [row] = stage(song("nidhi cAla", "Kalyani", url="https://www.songs.example/nidhi", lyrics=LYRICS))
     approve_as_new(row_id=row.pk, user=None)
-    edit_krithi(krithi_id=row.pk, user=None, values={"state": "published"}, ragas=[Raga.objects.get(name="Todi")])
-    Provenance.objects.update(meaning="Is wealth the greater joy?")
+    [other] = stage(song("nidhi cAla", "Todi", url=""), list_name="The book")
+    merge(row_id=other.pk, into_id=row.pk, user=None)
+    edit_krithi(krithi_id=row.pk, user=None, values={"state": "published"})
+    Provenance.objects.filter(pk=row.pk).update(meaning="Is wealth the greater joy?")
     page = client.get(f"/krithis/{row.pk}/")
-    assert texts(page, "//title") == ["nidhi cAla · Todi · Tyagaraja · Grantha"]
+    assert texts(page, "//title") == ["nidhi cAla · Kalyani · Tyagaraja · Grantha"]
     assert texts(page, "//a[@href='https://www.songs.example/nidhi']") == ["songs.example"] * 2
     assert "Is wealth the greater joy?" in page.text
     data = json.loads(texts(page, "//script")[0])
     assert (data["@type"], data["composer"]["name"]) == ("MusicComposition", "Tyagaraja")
     assert f"http://testserver/krithis/{row.pk}/" in client.get("/sitemap-krithis.xml").text
+    assert texts(page, "//ul[@class='plain']") == ["Raga: Todi according to The book"]
+    Disagreement.objects.update(doubt="The page has another title.")
+    assert "Other attributions" not in client.get(f"/krithis/{row.pk}/").text
 
 
 def test_browsing_counts_and_pages_follow_what_is_published(client, monkeypatch):
@@ -137,3 +144,17 @@ def test_two_curators_edits_of_a_set_both_count_and_a_clash_keeps_the_typing():
     clash = curator.post(address, seen | {"name": "Pancharatna"}).text
     assert 'value="Pancharatna"' in clash and "changed the name to “Five gems”" in clash
     assert KrithiSet.objects.values_list("name", "description").get() == ("Five gems", "Sung at Tiruvaiyaru")
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by statistics, which a test lacks")
+def test_no_page_of_a_few_krithis_walks_through_all_that_are_published(client):
+    krithis = [publish(f"song {number}", tala=Tala.objects.get(name="Adi")) for number in range(40)]
+    raga, plans = Raga.objects.get(name="Kalyani"), []
+    addresses = [f"/krithis/{id}/" for id in (krithis[0].pk, raga.pk, krithis[0].tala_id)] + ["/api/v1/changes"]
+    for address in addresses:
+        client.get(address, follow=True)  # counts are kept from the first time
+        with CaptureQueriesContext(connection) as queries:
+            client.get(address, follow=True)
+        for sql in [query["sql"] for query in queries if query["sql"].startswith("SELECT")]:
+            plans += [step[-1] for step in connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
+    assert plans and not [plan for plan in plans if plan.endswith("(state=?)") or "SCAN catalog_krithi " in plan]

@@ -7,7 +7,7 @@ from catalog.errors import Refusal
 from catalog.fields import DETAILS
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Kind
-from catalog.publishing import current_ids, published, vocabulary
+from catalog.publishing import by_id, current_ids, published, vocabulary
 from catalog.reading import ordered_ragas, pallavi_of, shown_lyrics
 from catalog.records import krithi_records
 from imports.api.reconciliation.messages import Extension, as_id
@@ -44,7 +44,7 @@ def extend(extension: Extension) -> dict[str, Any]:
 
 def _of_krithis(asked: list[UUID], lexicon: Lexicon, *, with_lyrics: bool) -> dict[UUID, dict[str, Any]]:
     current = current_ids(asked)
-    krithis = published().in_bulk(current.values())
+    krithis = by_id(published()).in_bulk(current.values())
     ragas, lyrics = ordered_ragas(krithis), shown_lyrics(krithis if with_lyrics else [])
     values = {UUID(record["id"]): record for record in krithi_records(list(krithis), lyrics=False)}
     for id, own in values.items():

@@ -9,7 +9,7 @@ from catalog.errors import Refusal
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.evidence import STRONG, Evidence
 from catalog.models import Kind
-from catalog.publishing import FACETS, in_title_order, published
+from catalog.publishing import FACETS, by_id, in_title_order, published
 from catalog.publishing.summaries import Summary, summaries
 from catalog.values import LONGEST_TITLE
 from imports.api.reconciliation.messages import Entity, Query, as_id
@@ -94,7 +94,7 @@ def _krithis(queries: Mapping[str, Query], lexicon: Lexicon) -> dict[str, list[R
 
 def _candidates(songs: Mapping[str, UnsavedSong]) -> dict[str, list[Found]]:
     found = {}
-    matched = find_candidates(list(songs.values()), among=published()) if songs else []
+    matched = find_candidates(list(songs.values()), among=by_id(published())) if songs else []
     for (name, song), matches in zip(songs.items(), matched, strict=True):
         own = {
             it.id: Found(it.id, round(100 * it.score, 1), it.level == STRONG, it.evidence)
