@@ -28,6 +28,7 @@ MENU = {
         "catalog.krithiset": "Sets",
     },
     "Imports": {
+        "imports.songlist": "Lists",
         "imports.batch": "Batches",
         "imports.source": "Sources",
         "imports.task": "Tasks",

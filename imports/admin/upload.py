@@ -1,163 +1,174 @@
-"""The upload page: django-import-export's two steps, with a summary for a preview and the staging left to workers."""
+"""The upload pages: the file, its columns' roles where they are unclear, and a preview. Workers do the staging."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
-from django import forms
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
-from django.core.signing import BadSignature
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.template.defaultfilters import pluralize
+from django.urls import URLPattern
 from django.utils.http import content_disposition_header
-from import_export.admin import ImportMixin
-from import_export.forms import ConfirmImportForm, ImportForm
 
-from catalog.admin.base import guarded
+from catalog.admin.base import ListAdmin
 from catalog.errors import Refusal
-from catalog.models import Composer
+from catalog.models import Composer, Job
 from imports import exporting
+from imports.admin.upload_forms import EXPIRED, TRIAL_ROWS, ColumnsForm, ConfirmForm, Options, UploadForm, UploadStorage
 from imports.exporting.reports import export_refusals
-from imports.manifest import limits
-from imports.manifest.preview import refused_lines
-from imports.manifest.resource import KEPT_SECONDS, ManifestFormat, ManifestResource, Result, UploadStorage
-from imports.manifest.versions import composer_name
-from imports.models import Batch
+from imports.manifest import columns, limits, own_exports
+from imports.manifest.formats import read_table
+from imports.manifest.preview import preview, refused_lines
+from imports.manifest.reading import Manifest
+from imports.manifest.versions import earlier_batch, name_of_list
+from imports.models import Batch, SongList
+from imports.stages.uploads import read_upload, take_in
 
-TRIAL_ROWS = 10
 MAY_UPLOAD, MAY_APPROVE = "imports.add_batch", "imports.decide_importedkrithi"
+SHOWN_LINES = 6
 
 
-@contextmanager
-def _as_field_error() -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        raise forms.ValidationError(str(refusal)) from refusal
+class Upload:
+    """A stored file, read with what its uploader has chosen so far."""
+
+    def __init__(self, request: HttpRequest, chosen: dict[str, Any]) -> None:
+        self.chosen, self.name = chosen, chosen["original_file_name"]
+        chosen["list_name"] = request.POST.get("version_of") or chosen["list_name"]
+        chosen["auto_approve"] &= request.user.has_perm(MAY_APPROVE)
+        self.list_name = name_of_list(self.name, chosen["list_name"])
+        self.limit = TRIAL_ROWS if chosen["trial"] else None
+        self.table = read_table(UploadStorage.from_ticket(chosen["import_file_name"], request.user).read())
+        self.choice = (
+            ColumnsForm(columns.width_of(self.table), request.POST).choice() if "role_0" in request.POST else None
+        )
+        if self.choice == (self._padded(self.table.header.roles), True) and not self.table.header.clash():
+            self.choice = None if "title" in self.table.header.places else self.choice  # nothing to remember
+        self.manifest: Manifest | None = None
+        self.problem = ""
+        try:
+            self.manifest = read_upload(self.table, name=self.name, list_name=chosen["list_name"], choice=self.choice)
+        except columns.ColumnsNeeded as needed:
+            self.problem = needed.cause
+
+    def by_list(self) -> dict[str, Manifest]:
+        return self.manifest.by_list(self.list_name) if self.manifest else {}
+
+    def columns_form(self) -> ColumnsForm:
+        if self.manifest:
+            choice = columns.Choice(self.manifest.roles, self.manifest.chosen_columns.get("has_header", True))
+        else:
+            choice = self.choice or columns.guess(self.table)
+        return ColumnsForm(columns.width_of(self.table), choice=choice)
+
+    def state(self) -> str:
+        """Changes with anything that would change the preview: the roles, the list, or a colleague's version of it."""
+        names = list(self.by_list())
+        versions = Batch.objects.filter(song_list__name__in=names).exclude(
+            digest=self.manifest and self.manifest.digest
+        )
+        return repr((self.manifest and self.manifest.digest, names, versions.aggregate(last=Max("pk"))["last"]))
+
+    def _padded(self, roles: list[str]) -> list[str]:
+        return roles + [""] * (columns.width_of(self.table) - len(roles))
 
 
-class Options(forms.Form):
-    format = forms.CharField(required=False, widget=forms.HiddenInput)
-    composer = forms.CharField(
-        required=False,
-        help_text="Optional, for rows that name none. Left empty, the site’s own is used.",
-        widget=forms.TextInput({"list": "composers", "size": 36}),
-    )
-    no_fetch = forms.BooleanField(
-        required=False, label="Don’t fetch the pages", help_text="Review at once; get the lyrics later."
-    )
-    trial = forms.BooleanField(
-        required=False, label=f"Try the first {TRIAL_ROWS}", help_text="The rest can follow from the batch’s page."
-    )
-    auto_approve = forms.BooleanField(
-        required=False, label="Approve automatically", help_text="Only rows that need no decision."
-    )
-
-    def clean_composer(self) -> str:
-        with _as_field_error():
-            return composer_name(self.cleaned_data["composer"])
-
-    def clean_format(self) -> str:
-        return "0"  # the only one
-
-
-class UploadForm(Options, ImportForm):
-    import_file = forms.FileField(label="Spreadsheet", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}))
-
-    def clean_import_file(self) -> UploadedFile:
-        with _as_field_error():
-            limits.check_size(self.cleaned_data["import_file"].size)
-        return self.cleaned_data["import_file"]
-
-
-class ConfirmForm(Options, ConfirmImportForm):
-    anew = forms.BooleanField(required=False)
-
-
-class ManifestUploadMixin(ImportMixin):
-    import_export_change_list_template = None
-    import_template_name = "admin/imports/upload.html"
-    import_form_class = UploadForm
-    confirm_form_class = ConfirmForm
-    import_formats = [ManifestFormat]
-    resource_classes = [ManifestResource]
-    tmp_storage_class = UploadStorage
-    import_file_name_max_age = KEPT_SECONDS
-
-    def get_urls(self) -> list[URLPattern]:
-        views = {
-            "example": guarded(self.download_example, get=MAY_UPLOAD),
-            "refused": guarded(self.download_refused, post=MAY_UPLOAD),
-        }
-        downloads = [
-            path(f"import/{name}/", self.admin_site.admin_view(view), name=f"imports_batch_import_{name}")
-            for name, view in views.items()
+class ManifestUploadMixin(ListAdmin):
+    def pages(self) -> list[URLPattern]:
+        return [
+            self.page("import/", self.upload, "import", permission=MAY_UPLOAD, post=MAY_UPLOAD),
+            self.page("import/example/", self.download_example, "import_example", permission=MAY_UPLOAD),
+            self.button("import/refused/", self.download_refused, "import_refused", permission=MAY_UPLOAD),
+            self.button("process_import/", self.confirm, "process_import", permission=MAY_UPLOAD),
+            *super().pages(),
         ]
-        return downloads + super().get_urls()
 
-    def get_import_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return {"composers": Composer.objects.values_list("name", flat=True), "limits": limits}
+    def upload(self, request: HttpRequest) -> HttpResponse:
+        form = UploadForm(request.POST or None, request.FILES or None, initial={"list_name": request.GET.get("list")})
+        if form.is_valid():
+            file, storage = form.cleaned_data["import_file"], UploadStorage()
+            storage.save(file.read())
+            chosen = {name: form.cleaned_data[name] for name in Options.base_fields}
+            chosen |= {"import_file_name": storage.ticket(request.user), "original_file_name": file.name}
+            try:
+                return self._preview(request, Upload(request, chosen))
+            except Refusal as refusal:
+                form.add_error("import_file", str(refusal))
+        return self.render(
+            request,
+            "admin/imports/upload.html",
+            title="Upload a manifest",
+            form=form,
+            composers=Composer.objects.values_list("name", flat=True),
+            lists=SongList.objects.values_list("name", flat=True),
+            limits=limits,
+        )
 
-    def import_action(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        response = super().import_action(request, **kwargs)
-        previewing = "confirm_form" in response.context_data
-        response.context_data["title"] = "Check before importing" if previewing else "Upload a manifest"
-        if previewing:
-            response.template_name = "admin/imports/upload_preview.html"
-        return response
-
-    def write_to_tmp_storage(self, import_file: UploadedFile, input_format: ManifestFormat) -> UploadStorage:
-        storage = UploadStorage()
-        storage.save(import_file.read())  # the stock method copies all that it has read for each 64 kB
-        return storage
-
-    def add_data_read_fail_error_to_form(self, form: UploadForm, e: Exception) -> None:
-        if not isinstance(e, Refusal):
-            raise e
-        form.add_error("import_file", str(e))
-
-    def get_confirm_form_initial(self, request: HttpRequest, import_form: UploadForm | None) -> dict[str, Any]:
-        chosen = {name: import_form.cleaned_data[name] for name in Options.base_fields} if import_form else {}
-        return super().get_confirm_form_initial(request, import_form) | chosen
-
-    def get_import_data_kwargs(self, *, request: HttpRequest, form: Options, **kwargs: Any) -> dict[str, Any]:
-        chosen = form.cleaned_data
-        options = {
-            "composer": chosen["composer"],
-            "fetch": not chosen["no_fetch"],
-            "limit": TRIAL_ROWS if chosen["trial"] else None,
-            "auto_approve": chosen["auto_approve"] and request.user.has_perm(MAY_APPROVE),
-            "anew": chosen.get("anew", False),
-        }
-        return {"options": options}
-
-    def process_import(self, request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        def confirm(request: HttpRequest) -> HttpResponse:
-            if not self.create_confirm_form(request).is_valid():
-                return self._reject_import_file_name(request)
-            return super(ManifestUploadMixin, self).process_import(request, **kwargs)
-
-        return guarded(confirm, post=MAY_UPLOAD)(request)
-
-    def process_result(self, result: Result, request: HttpRequest) -> HttpResponse:
-        assert result.batch
-        if result.batch.status == Batch.Status.FINISHED:
+    def confirm(self, request: HttpRequest) -> HttpResponse:
+        """Imports only what the preview showed. If anything has changed since, it shows that instead."""
+        try:
+            upload = _resumed(request)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return redirect(self.url("import"))
+        if "check" in request.POST or "version_of" in request.POST or not upload.manifest:
+            return self._preview(request, upload)
+        if upload.chosen["seen"] != upload.state():
+            messages.warning(request, "Nothing was imported: the columns or the list changed. This is the new preview.")
+            return self._preview(request, upload)
+        chosen, last_job = upload.chosen, Job.objects.aggregate(last=Max("pk"))["last"] or 0
+        known = [earlier_batch(part, name, chosen["composer"]) for name, part in upload.by_list().items()]
+        batches = take_in(
+            upload.manifest,
+            name=upload.name,
+            user=request.user,
+            fetch=not chosen["no_fetch"],
+            limit=upload.limit,
+            **{option: chosen[option] for option in ("list_name", "composer", "auto_approve", "anew")},
+        )
+        if approving := sum(Job.objects.filter(pk__gt=last_job, batches__in=batches).values_list("total", flat=True)):
+            ready = f"Its {approving:,} ready row{pluralize(approving, ' is,s are')} being approved."
+            messages.info(request, f"This file has been imported already. {ready}")
+        elif all(batch in known and batch.status == Batch.Status.FINISHED for batch in batches):
             messages.info(request, "This file has been imported already, and nothing was left to do.")
-        return redirect("admin:imports_batch_change", result.batch.pk)
+        return redirect(self.url("change", batches[0].pk) if len(batches) == 1 else self.url("changelist"))
 
     def download_example(self, request: HttpRequest) -> HttpResponse:
         content = files("imports.manifest").joinpath("example.csv").read_bytes()
         headers = {"Content-Disposition": content_disposition_header(True, "example-manifest.csv")}
         return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
 
-    def download_refused(self, request: HttpRequest) -> HttpResponseBase:
-        try:
-            name = self._unsign_import_file_name(request, request.POST.get("import_file_name", ""))
-        except BadSignature:
-            return self._reject_import_file_name(request)
-        manifest = ManifestFormat().create_dataset(UploadStorage(name=name).read())
-        return exporting.respond(export_refusals(refused_lines(manifest), manifest.headers), "csv")
+    def download_refused(self, request: HttpRequest) -> HttpResponseBase | None:
+        """Each line names its list, so that the corrected file adds to that one."""
+        upload = _resumed(request)
+        if not upload.manifest:
+            raise Refusal(upload.problem)
+        lines, headers = refused_lines(upload.manifest), upload.manifest.headers
+        if upload.manifest.is_whole:
+            lines = (line._replace(cells=[upload.list_name, *line.cells]) for line in lines)
+            headers = [own_exports.LIST, *headers]
+        return exporting.respond(export_refusals(lines, headers), "csv")
+
+    def _preview(self, request: HttpRequest, upload: Upload) -> HttpResponse:
+        options = {"composer": upload.chosen["composer"], "limit": upload.limit}
+        previews = [preview(part, name, **options) for name, part in upload.by_list().items()]
+        return self.render(
+            request,
+            "admin/imports/upload_preview.html",
+            title="Check before importing" if previews else "Which column is which?",
+            upload=upload,
+            previews=previews,
+            has_songs=any(found.examples for found in previews),
+            resembles=len(previews) == 1 and not upload.chosen["list_name"] and previews[0].resembles,
+            confirm_form=ConfirmForm(initial=upload.chosen | {"seen": upload.state()}),
+            columns_form=upload.columns_form(),
+            sample=columns.sample(upload.table)[:SHOWN_LINES],
+        )
+
+
+def _resumed(request: HttpRequest) -> Upload:
+    form = ConfirmForm(request.POST)
+    if not form.is_valid():
+        raise Refusal(EXPIRED)
+    return Upload(request, form.cleaned_data)

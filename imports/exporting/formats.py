@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 
 from catalog.errors import Refusal
 from catalog.storage import bulk
-from catalog.text import printable
-from imports.manifest.cells import defused
+from catalog.text import defused, printable
 from imports.manifest.limits import LONGEST_CELL, SHEET_ROWS
 
 Record = dict[str, Any]

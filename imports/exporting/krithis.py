@@ -9,7 +9,8 @@ from catalog.models import Krithi
 from catalog.models.krithis import SCRIPTS
 from catalog.records import krithi_records
 from imports.exporting.formats import Cell, Export, Record
-from imports.exporting.songs import LYRIC_HEADINGS, in_title_order, lyric_text
+from imports.exporting.songs import LYRIC_HEADINGS, in_title_order
+from imports.manifest.lyrics import lyric_text
 
 HEADINGS = [
     *("Ragas" if field is RAGAS else field.label for field in FIELDS),

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from catalog.text import unescaped
 from imports.exporting.formats import Cell, Export, Record
-from imports.manifest.cells import unescaped
-from imports.manifest.lines import Line
+from imports.manifest.lines import FileLine
 from imports.models import Batch, ManifestLine
 from imports.review.blockers import blockers
 
@@ -18,7 +18,7 @@ def export_report(batch: Batch) -> Export:
     return _export(f"batch-{batch.pk}-report", _records(batch), OF_LINES | OF_ROWS, batch.headers)
 
 
-def export_refusals(lines: Iterable[Line], headers: list[str]) -> Export:
+def export_refusals(lines: Iterable[FileLine], headers: list[str]) -> Export:
     return _export("refused-lines", map(_describe, lines), OF_LINES, headers)
 
 
@@ -30,7 +30,7 @@ def _export(name: str, records: Iterable[Record], columns: dict[str, str], heade
     return Export(name, records, [*columns.values(), *headers], cells)
 
 
-def _describe(line: Line | ManifestLine) -> Record:
+def _describe(line: FileLine | ManifestLine) -> Record:
     return {"line": line.number, "outcome": line.outcome, "reason": line.reason or None, "cells": line.cells}
 
 

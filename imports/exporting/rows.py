@@ -12,8 +12,10 @@ from catalog.models.krithis import SCRIPTS
 from catalog.records import in_key_order, lyrics_record, song_record
 from catalog.storage import bulk
 from imports.exporting.formats import Cell, Export, Record
-from imports.exporting.songs import LYRIC_HEADINGS, in_title_order, lyric_text
+from imports.exporting.songs import LYRIC_HEADINGS, in_title_order
 from imports.manifest.headers import HEADINGS
+from imports.manifest.lyrics import lyric_text
+from imports.manifest.own_exports import LIST, LISTING_ID, listing_cells
 from imports.models import Candidate, ImportedKrithi, RowLyric, SongList
 from imports.review.blockers import blockers
 
@@ -36,7 +38,7 @@ def export_rows(rows: QuerySet[ImportedKrithi]) -> Export:
     return Export(
         "rows",
         _records(rows),
-        [*HEADINGS.values(), *LYRIC_HEADINGS, "Meaning", "List", "Listing id", *DERIVED_HEADINGS],
+        [*HEADINGS.values(), *LYRIC_HEADINGS, "Meaning", LIST, LISTING_ID, *DERIVED_HEADINGS],
         _cells,
     )
 
@@ -86,16 +88,8 @@ def _candidates(ids: Collection[UUID]) -> dict[UUID, list[Record]]:
 
 
 def _cells(record: Record) -> list[Cell]:
-    listed, ragas = record["listed"], record["listed"].get("ragas", [])
-    original = listed | {
-        "link": record["url"],
-        "reference": record["reference"],
-        "ragas": "".join(ragas[:1]),
-        "other_ragas": "\n".join(ragas[1:]),
-        "other_titles": "\n".join(listed.get("other_titles", [])),
-    }
     return [
-        *(original.get(field) for field in HEADINGS),
+        *listing_cells(record).values(),
         *(lyric_text(record["listed_lyrics"].get(script, [])) for script in SCRIPTS),
         record["listed_meaning"],
         record["list"],

@@ -7,7 +7,6 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from catalog.models.krithis import SCRIPTS
-from catalog.sections import Section, heading
 from catalog.storage import bulk
 
 LYRIC_HEADINGS = [f"Lyric ({script.title()})" for script in SCRIPTS]
@@ -18,8 +17,3 @@ def in_title_order(songs: QuerySet[Any]) -> Iterator[list[UUID]]:
     pairs = songs.order_by().values_list("title", "id")
     keys = sorted({(title.casefold(), id.bytes) for title, id in pairs.iterator(5000)})
     return bulk.chunks((UUID(bytes=id) for _, id in keys), 500)
-
-
-def lyric_text(sections: list[Section]) -> str:
-    """With its headings, so that an import splits it the same way."""
-    return "\n\n".join(f"{heading(section)}\n{section['text']}" for section in sections)

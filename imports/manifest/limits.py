@@ -3,13 +3,17 @@
 from catalog.errors import Refusal
 
 MEGABYTE = 1024 * 1024
-MOST_BYTES = 50 * MEGABYTE
+MOST_BYTES = 100 * MEGABYTE
+MOST_JSON_BYTES = 50 * MEGABYTE  # an array is parsed whole
 MOST_UNPACKED_BYTES = 300 * MEGABYTE
 MOST_LINES = 500_000
 MOST_COLUMNS = 200
 LONGEST_CELL = 32_767  # as in Excel
 SHEET_ROWS = 1_048_576  # likewise
+SHEET_COLUMNS = 16_384  # likewise
 LINES_ABOVE_HEADER = 50
+OPENING_LINES = 100  # in which the header and the columns' roles are looked for
+LONGEST_NAME = 500
 
 
 def check_size(size: int) -> None:

@@ -1,94 +1,141 @@
-"""Fits the manifest reader into django-import-export's upload: its format, its storage and its resource."""
+"""The django-import-export resource that validates every line, for the admin, the command and the API alike."""
 
-import time
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+import re
+from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
-from uuid import uuid4
 
-from django.conf import settings
-from import_export.formats.base_formats import Format
+from import_export.fields import Field
+from import_export.instance_loaders import BaseInstanceLoader
 from import_export.resources import Resource
-from import_export.tmp_storages import BaseStorage
+from import_export.widgets import Widget
 
-from catalog.errors import Refusal
-from imports.manifest.preview import Preview, preview
-from imports.manifest.reading import Manifest, read_manifest
-from imports.models import Batch
-from imports.stages.intake import admit
+from catalog.fields import DETAILS
+from catalog.matching.cells import is_blank
+from imports.links import BadLink, Link, canonical
+from imports.manifest.cells import is_error, is_garbled, tidy, tidy_lines
+from imports.manifest.headers import ROLES
+from imports.manifest.limits import LONGEST_NAME
 
-KEPT_SECONDS = 86_400
-
-
-class ManifestFormat(Format):
-    """CSV, TSV and xlsx alike: the content tells them apart."""
-
-    def __init__(self, encoding: str | None = None) -> None:
-        """The reader finds the encoding itself."""
-
-    def get_title(self) -> str:
-        return "manifest"
-
-    def can_import(self) -> bool:
-        return True
-
-    def create_dataset(self, in_stream: bytes) -> Manifest:
-        return read_manifest(in_stream)
+LONGEST_RAGAS = 2000  # a ragamalika can name all 72 parent scales
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(
+    rf"\d+[-/ ]{_MONTH}(?:[-/ ]\d+)?|{_MONTH}[-/]\d+|[\d.]+e[+-]\d+|[-\d]+T[\d:.]+Z?|[\d:/ ]+[ap]m", re.I
+)
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b[\W\d]*(?:songs|krithis|kritis|rows)?", re.I)
+_PLACEHOLDER = re.compile(r"\W*(?:unknown|untitled|not known|n/a|none|null|tb[ad])\W*", re.I)
+_LETTER = re.compile(r"[^\W\d_]")
 
 
-class UploadStorage(BaseStorage):
-    """Holds an upload in the private data folder for a day, so that confirming it twice leads to the same batch."""
+class TextWidget(Widget):
+    """A name, on one line."""
 
-    name: str
+    def __init__(self, heading: str, longest: int = LONGEST_NAME) -> None:
+        super().__init__()
+        self.heading, self.longest = heading, longest
 
-    def save(self, data: bytes) -> None:
-        self.remove()
-        self.name = uuid4().hex
-        (self._folder() / self.name).write_bytes(data)
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> Any:
+        if not value or is_error(text := tidy(value)):
+            return ""
+        if len(text) > self.longest:
+            raise ValueError(f"Its {self.heading} cell is longer than {self.longest:,} characters.")
+        if is_garbled(text):
+            raise ValueError(
+                f"The letters in its {self.heading} cell are garbled. Save the original as “CSV UTF-8” or xlsx."
+            )
+        return text
 
-    def read(self) -> bytes:
+
+class TitleWidget(TextWidget):
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> str:
+        if not (title := super().clean(value)):
+            raise ValueError("It has no title.")
+        is_short = len(title) < 25
+        if not _LETTER.search(title) or (is_short and _DATE.fullmatch(title)):
+            raise ValueError(f"“{title[:40]}” is a number, a date or a mark, and no title.")
+        if is_short and (_TOTAL.fullmatch(title) or _PLACEHOLDER.fullmatch(title)):
+            raise ValueError(f"“{title}” is no title.")
+        return title
+
+
+class TextsWidget(TextWidget):
+    """A name on each line of the cell."""
+
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> list[str]:
+        return [text for line in value.split("\n") if (text := TextWidget.clean(self, line))]
+
+
+class LinkWidget(Widget):
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> Link | None:
+        if not (address := tidy(value)):
+            return None
         try:
-            return (self._folder() / self.name).read_bytes()
-        except FileNotFoundError as error:
-            raise Refusal("The upload has expired. Please choose the file again.") from error
-
-    def remove(self) -> None:
-        for upload in self._folder().iterdir():
-            with suppress(FileNotFoundError):
-                if upload.stat().st_mtime < time.time() - KEPT_SECONDS:
-                    upload.unlink()
-
-    def _folder(self) -> Path:
-        folder = settings.GRANTHA_HOME / "uploads"
-        folder.mkdir(mode=0o700, exist_ok=True)
-        return folder
+            return canonical(address)
+        except BadLink as refusal:
+            if is_blank(address) or is_error(address):
+                return None
+            raise ValueError(str(refusal)) from refusal
 
 
-@dataclass(frozen=True)
-class Result:
-    """Refused lines are no obstacle to the rest, so it never has errors."""
+class LyricWidget(TextWidget):
+    """The cells of every column that has this role. They keep their lines."""
 
-    preview: Preview | None = None
-    batch: Batch | None = None
-
-    def has_errors(self) -> bool:
-        return False
-
-    def has_validation_errors(self) -> bool:
-        return False
+    def clean(self, value: Sequence[str], row: Any = None, **kwargs: Any) -> list[str]:  # type: ignore[override]
+        texts = [text for text in map(tidy_lines, value) if len(text) > 20 or not (is_blank(text) or is_error(text))]
+        if any("\ufffd" in text for text in texts):
+            raise ValueError(
+                f"Letters in its {self.heading} cell are garbled. Save the original as “CSV UTF-8” or xlsx."
+            )
+        return texts
 
 
-class ManifestResource(Resource):
-    """Works on the whole file, where the stock resource would make three queries a row."""
+def _column(role: str, widget: type[TextWidget] = TextWidget, **options: int) -> Field:
+    return Field(attribute=role, column_name=role, widget=widget(ROLES.get(role, role.title()), **options))
 
-    @classmethod
-    def get_display_name(cls) -> str:
-        return "Manifest"
 
-    def import_data(
-        self, dataset: Manifest, dry_run: bool = False, *, file_name: str, user: Any, options: dict[str, Any], **_: Any
-    ) -> Result:
-        if dry_run:
-            return Result(preview=preview(dataset, composer=options["composer"], limit=options["limit"]))
-        return Result(batch=admit(dataset, name=file_name, user=user, **options))
+class ListingResource(Resource):
+    """Its columns are named by role. It saves nothing: what it has cleaned is staged later, a chunk at a time."""
+
+    title = _column("title", TitleWidget)
+    link = Field(attribute="link", column_name="link", widget=LinkWidget())
+    reference = _column("reference")
+    ragas = _column("ragas", longest=LONGEST_RAGAS)
+    other_ragas = _column("other_ragas", TextsWidget, longest=LONGEST_RAGAS)
+    other_titles = _column("other_titles", TextsWidget)
+    lyrics = _column("lyrics", LyricWidget)
+    pallavi = _column("pallavi", LyricWidget)
+    anupallavi = _column("anupallavi", LyricWidget)
+    charanam = _column("charanam", LyricWidget)
+    meaning = _column("meaning", LyricWidget)
+
+    class Meta:
+        force_init_instance = True
+        import_id_fields = ()
+        instance_loader_class = BaseInstanceLoader
+        skip_diff = True
+        store_instance = True
+        use_transactions = False
+        using_db = "default"
+
+    def __init__(self, roles: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.fields |= {field.name: _column(field.name) for field in DETAILS}
+        self.fields |= {"list": _column("list", longest=300), "id": _column("id")}
+        self._used = [field for role, field in self.fields.items() if role in roles]
+
+    def get_import_fields(self) -> list[Field]:
+        return self._used  # the stock method works them out again for each row
+
+    def init_instance(self, row: Any = None) -> SimpleNamespace:
+        return _Listing()
+
+    def save_instance(self, instance: Any, is_create: bool, row: Any, **kwargs: Any) -> None:
+        pass
+
+    def save_m2m(self, instance: Any, row: Any, **kwargs: Any) -> None:
+        pass
+
+
+class _Listing(SimpleNamespace):
+    def __str__(self) -> str:
+        return self.title

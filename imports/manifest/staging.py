@@ -1,105 +1,170 @@
-"""Writes one chunk of a manifest: its rows, its lines and its tasks. Every function here needs the write lock."""
+"""Writes one chunk of a version: its listings, its lines and its tasks. Every function here needs the write lock."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
+
+from django.db.models import Exists, OuterRef
 
 from catalog.history.journal import acting
+from catalog.ids import derive
 from catalog.storage import bulk
-from imports.manifest.changes import CHANGED, NEW, UNCHANGED, as_listed, corrected, stored_rows
-from imports.manifest.lines import Line, Listed
-from imports.models import Batch, ImportedKrithi, ManifestLine, Stage
-from imports.review.revising import revise
-from imports.sources import ensure_sources, source_id
+from imports.manifest.changes import CHANGED, NEW, UNCHANGED, Correction, as_listed, borrowed, cited, corrections
+from imports.manifest.lines import FileLine
+from imports.manifest.lyrics import read_lyric
+from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, Stage, StoredPage
+from imports.sources import ensure_sources
 from imports.work import queue
 
 Status, Page = ImportedKrithi.Status, ImportedKrithi.Page
 WORTH_FETCHING = (Page.UNFETCHED.value, Page.UNREACHABLE.value)
+Revise = Callable[..., object]  # takes the ids of decided listings that have changed, and a journal
 
 
-def stage_lines(batch: Batch, lines: list[Line]) -> Counter[str]:
-    """Returns how many rows were new, changed and unchanged."""
-    stored, ids = stored_rows(lines), {line.id: UUID(line.id) for line in lines if line.id}
-    new: dict[UUID, Line] = {}
-    changed: dict[UUID, Listed] = {}
-    reasons: dict[int, str] = {}
-    for line in (line for line in lines if line.outcome == "staged"):
-        if row := stored.get(line.id):
-            listed = corrected(row.listed, as_listed(line, batch.composer), row.status)
-            if listed != row.listed:
-                changed[row.id] = listed
-            reasons[line.number] = _reason(row.status, is_changed=row.id in changed)
-        else:
-            new[ids[line.id]] = line
-    _create(batch, new)
-    _correct(batch, changed)
-    _send_on(batch, stored.values(), changed)
+def stage_lines(batch: Batch, lines: list[FileLine], revise: Revise) -> Counter[str]:
+    """Returns how many listings were new, changed and unchanged."""
+    ids, taken = _find(batch, lines)
+    stored = corrections(batch.song_list_id, lines, ids, batch.composer)
+    new = [line for line in lines if line.outcome == "staged" and line.key not in stored]
+    ids |= _new_ids(batch, new, taken)
+    changed = [correction for correction in stored.values() if correction.is_change]
+    if hosts := {line.host for line in lines if line.url and (line.key not in stored or stored[line.key].values)}:
+        ensure_sources(hosts)
+    _create(batch, {ids[line.key]: line for line in new})
+    _correct(batch, stored.values(), revise)
+    _send_on(batch, stored.values())
+    reasons = {
+        line.number: _reason(stored[line.key]) for line in lines if line.outcome == "staged" and line.key in stored
+    }
     bulk.insert_values(
         ManifestLine,
         ["batch", "number", "cells", "outcome", "reason", "row"],
         [
-            (batch.pk, line.number, line.cells, line.outcome, reasons.get(line.number, line.reason), ids.get(line.id))
+            (batch.pk, line.number, line.cells, line.outcome, reasons.get(line.number, line.reason), ids.get(line.key))
             for line in lines
         ],
     )
     return +Counter({NEW: len(new), CHANGED: len(changed), UNCHANGED: len(stored) - len(changed)})
 
 
-def _reason(status: str, *, is_changed: bool) -> str:
-    if status == Status.REJECTED:
+def mark_gone(batch: Batch, revise: Revise) -> int:
+    """Marks the listings that a whole version lacks. Nothing is deleted."""
+    named = Exists(ManifestLine.objects.filter(row=OuterRef("pk"), batch__gte=batch.pk))
+    gone = list(
+        ImportedKrithi.objects.filter(~named, song_list=batch.song_list_id, line_gone=False).values_list(
+            "pk", flat=True
+        )
+    )
+    for ids in bulk.chunks(gone, 1000):
+        _write(batch, {id: {"line_gone": True} for id in ids}, revise)
+    return len(gone)
+
+
+def _find(batch: Batch, lines: list[FileLine]) -> tuple[dict[str, UUID], set[UUID]]:
+    """The listings that the lines name, by key; and the keys that are some row's id already."""
+    keys, list_id = {line.key: line.key_id for line in lines if line.key}, batch.song_list_id
+    rows, in_use = ImportedKrithi.objects.values_list("pk", "song_list", "key"), bulk.listed(list(keys.values()))
+    found = list(rows.filter(pk__in=in_use).union(rows.filter(song_list=list_id, key__in=in_use)))
+    own = {id: key for id, its_list, key in found if its_list == list_id}
+    ids = {id.hex: id for id in borrowed(list_id, [id for id, _, _ in found if id not in own])}
+    ids |= {key.hex: id for id, key in own.items()}
+    ids |= {line.key: line.key_id for line in lines if line.has_id and line.key_id in own}
+    return ids, {id for id, _, _ in found}
+
+
+def _new_ids(batch: Batch, lines: list[FileLine], taken: set[UUID]) -> dict[str, UUID]:
+    """Its key, where no other listing has that for its id, so that the same imports give the same ids anywhere."""
+    ids = {line.key: line.key_id for line in lines}
+    if second := {key: derive("listing", batch.song_list.name, key) for key, id in ids.items() if id in taken}:
+        taken = set(
+            ImportedKrithi.objects.filter(pk__in=bulk.listed(list(second.values()))).values_list("pk", flat=True)
+        )
+    return ids | {key: uuid4() if id in taken else id for key, id in second.items()}
+
+
+def _reason(correction: Correction) -> str:
+    if correction.row.status == Status.REJECTED:
         return "Its row was rejected, and stays so."
-    if not is_changed:
+    if not correction.is_change:
         return "Its row was staged before, and is unchanged."
-    return "It updated its row." if status == Status.PENDING else f"Its row is {status}, so the change is proposed."
+    if correction.row.status == Status.PENDING:
+        return "It updated its row."
+    return f"It updated its row, which is {correction.row.status}. Its krithi keeps the values that it has."
 
 
-def _create(batch: Batch, lines: dict[UUID, Line]) -> None:
+def _create(batch: Batch, lines: dict[UUID, FileLine]) -> None:
     if not lines:
         return
-    sources = {host: source_id(host) for host in {line.host for line in lines.values()}}
-    ensure_sources(sources)
-    stage = Stage.SCRAPE.value if batch.fetch else Stage.RESOLVE.value
-    bulk.insert_values(
-        ImportedKrithi,
-        ["id", "key", "page_key", "song_list", "url", "source", "batch", "title", "listed", "awaiting"],
-        [
-            (
-                id,
-                id,
-                id,
-                batch.song_list_id,
-                line.url,
-                sources[line.host],
-                batch.pk,
-                line.listed["title"],
-                as_listed(line, batch.composer),
-                stage,
-            )
-            for id, line in lines.items()
-        ],
-    )
-    queue.enqueue_new(batch=batch, stage=stage, sources={id: sources[line.host] for id, line in lines.items()})
+    links = {id: cited(line) for id, line in lines.items()}
+    stages = _first_stages(batch, {id: link["page_key"] for id, link in links.items()})
+    rows = [
+        links[id]
+        | {"id": id, "key": line.key_id, "song_list": batch.song_list_id, "batch": batch.pk, "awaiting": stages[id]}
+        | {"reference": line.reference or "", "title": line.listed["title"], "listed": as_listed(line, batch.composer)}
+        for id, line in lines.items()
+    ]
+    bulk.insert_values(ImportedKrithi, list(rows[0]), [tuple(row.values()) for row in rows])
+    lyrics = [(id, *read_lyric(line.lyric, {})) for id, line in lines.items() if line.lyric]
+    bulk.insert_values(RowLyric, ["id", "listed", "listed_meaning"], lyrics, replacing=["id"])
+    for stage in sorted(set(stages.values())):
+        sources = {id: link["source_id"] for id, link in links.items() if stages[id] == stage}
+        queue.enqueue_new(batch=batch, stage=stage, sources=sources)
 
 
-def _correct(batch: Batch, changed: dict[UUID, Listed]) -> None:
-    if not changed:
-        return
-    rows = list(ImportedKrithi.objects.filter(pk__in=list(changed)))
-    bulk.update_values(ImportedKrithi, ["listed"], list(changed.items()))
+def _first_stages(batch: Batch, pages: Mapping[UUID, UUID | None]) -> dict[UUID, str]:
+    """A page that is stored already is read even by a batch that fetches nothing."""
+    wanted = {page for page in pages.values() if page}
+    if wanted and not batch.fetch:
+        wanted = set(StoredPage.objects.filter(pk__in=bulk.listed(wanted)).values_list("pk", flat=True))
+    return {id: Stage.SCRAPE.value if page in wanted else Stage.RESOLVE.value for id, page in pages.items()}
+
+
+def _correct(batch: Batch, stored: Iterable[Correction], revise: Revise) -> None:
+    values: dict[UUID, dict[str, Any]] = {}
+    lyrics = defaultdict(list)
+    for row, changes, _, lyric_values in stored:
+        is_back = row.line_gone and row.song_list == batch.song_list_id
+        if changes or lyric_values or is_back:
+            values[row.id] = changes | ({"line_gone": False} if is_back else {})
+        if lyric_values:
+            lyrics[tuple(lyric_values)].append((row.id, *lyric_values.values()))
+    for columns, rows in lyrics.items():
+        bulk.insert_values(RowLyric, ["id", *columns], rows, replacing=["id"])
+    if values:
+        _write(batch, values, revise)
+
+
+def _write(batch: Batch, values: Mapping[UUID, dict[str, Any]], revise: Revise) -> None:
+    """Records what the list now says, which no undo takes back, and lets the krithis follow."""
+    rows, by_columns = ImportedKrithi.objects.in_bulk(values), defaultdict(list)
     with acting(user=batch.created_by, verb="import", summary=f"Imported corrections from {batch}") as journal:
-        for row in rows:
-            journal.record(row, {"listed": row.listed}, {"listed": changed[row.pk]}, derived=True)
-        revise(changed, journal=journal)
+        for id, after in values.items():
+            if shown := [name for name in ("listed", "reference", "url", "line_gone") if name in after]:
+                before = {name: getattr(rows[id], name) for name in shown}
+                journal.record(rows[id], before, {name: after[name] for name in shown}, derived=True)
+            by_columns[tuple(after)].append((id, *after.values()))
+        for columns, changes in by_columns.items():
+            if columns:
+                bulk.update_values(ImportedKrithi, columns, changes)
+        if decided := [id for id, row in rows.items() if row.krithi_id]:
+            revise(decided, journal=journal)
 
 
-def _send_on(batch: Batch, rows: Collection[Any], changed: Collection[UUID]) -> None:
-    """Rows that were staged before go through whatever they still lack."""
-    by_stage = defaultdict(list)
-    for row in rows:
-        if batch.fetch and row.page in WORTH_FETCHING and row.status != Status.REJECTED:
+def _send_on(batch: Batch, stored: Collection[Correction]) -> None:
+    """Listings that were staged before go through whatever they still lack."""
+    live = [it for it in stored if it.row.status != Status.REJECTED]
+    unread = {
+        it.row.id: it.values.get("page_key", it.row.page_key)
+        for it in live
+        if it.values.get("page", it.row.page) in (WORTH_FETCHING if batch.fetch else (Page.UNFETCHED,))
+    }
+    stages, by_stage = _first_stages(batch, unread), defaultdict(list)
+    for correction in live:
+        row = correction.row
+        if stages.get(row.id) == Stage.SCRAPE:
             by_stage[Stage.SCRAPE].append(row.id)
-        elif row.status == Status.PENDING and (row.id in changed or row.awaiting):
+        elif row.status == Status.PENDING and (correction.is_change or row.awaiting or row.line_gone):
             by_stage[Stage.RESOLVE].append(row.id)
     for stage, ids in by_stage.items():
         queue.enqueue(batch=batch, stage=stage, row_ids=ids)

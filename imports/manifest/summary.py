@@ -1,13 +1,15 @@
 """A batch or a preview in a few lines of plain text."""
 
+import shlex
 from collections.abc import Iterator, Mapping
+from textwrap import shorten
 
 from django.db.models import Count, Q
 
 from catalog.models import Disagreement
-from imports.manifest.lines import Line
+from imports.manifest.lines import FileLine
 from imports.manifest.preview import SHOWN_REFUSALS, Preview
-from imports.models import Batch, ImportedKrithi, ManifestLine
+from imports.models import Batch, ImportedKrithi, ManifestLine, SongList
 from imports.models.rows import READY
 
 SHOWN_FAILURES = 50
@@ -16,13 +18,20 @@ Status, Page = ImportedKrithi.Status, ImportedKrithi.Page
 
 def describe_preview(found: Preview) -> Iterator[str]:
     kinds = ("new", "changed", "unchanged", "repeated", "refused")
+    yield f"{'The list' if found.song_list else 'A new list'}: {found.list_name}."
     yield ", ".join(f"{found.counts[kind]} {kind}" for kind in kinds) + "."
     if found.earlier:
         yield f"It was imported before, as batch {found.earlier.pk}."
     if found.superseded:
-        yield f"Rows that later manifests have changed: {found.superseded}. --anew puts this file’s values back."
-    if found.proposed:
-        yield f"Changes that would only be proposed, since their rows are decided: {found.proposed}."
+        yield f"Rows that later versions have changed: {found.superseded}. --anew puts this file’s values back."
+    for line, differences in found.changed:
+        changes = "; ".join(f"{it.label} “{_short(it.old)}” becomes “{_short(it.new)}”" for it in differences)
+        yield f"Changed line {line.number}: {changes}."
+    if found.decided:
+        yield f"Changed rows in the catalogue, where a different value becomes a disagreement: {found.decided}."
+    if found.gone_count:
+        yield f"Lines that are gone, which deletes nothing: {found.gone_count}."
+        yield from (f"Gone: {row.title}" for row in found.gone)
     if found.left:
         yield f"Lines past the limit: {found.left}."
 
@@ -33,18 +42,33 @@ def describe_batch(batch: Batch, effects_before: Mapping[str, int]) -> Iterator[
     new, changed = (batch.effects.get(kind, 0) - effects_before.get(kind, 0) for kind in ("new", "changed"))
     effects = f"{new} new, {changed} changed, {staged - new - changed} unchanged"
     yield f"Lines: {batch.lines_read}. {staged} staged ({effects}), {repeated} repeated, {refused} refused."
+    if gone := batch.effects.get("gone", 0) - effects_before.get("gone", 0):
+        yield f"Lines of earlier versions that are gone: {gone}. Nothing was deleted."
     if left := batch.line_count - batch.lines_read:
         yield f"Lines not yet read: {left}. Run it again without --limit for the rest."
     if batch.status != Batch.Status.FINISHED:
         yield f"The batch is {batch.status}."
     if refused:
         lines = batch.lines.filter(outcome=ManifestLine.Outcome.REFUSED).order_by("number")[:SHOWN_REFUSALS]
-        yield from (describe_refusal(Line(line.number, line.cells, line.outcome, line.reason)) for line in lines)
+        yield from (describe_refusal(FileLine(line.number, line.cells, line.outcome, line.reason)) for line in lines)
         yield from _the_rest(batch, refused - SHOWN_REFUSALS)
     yield from _describe_rows(batch)
 
 
-def describe_refusal(line: Line) -> str:
+def describe_version(batch: Batch) -> str:
+    versions = batch.song_list.versions.aggregate(all=Count("pk"), so_far=Count("pk", filter=Q(pk__lte=batch.pk)))
+    later = " There is a later one; --anew puts this file’s values back." * (versions["so_far"] < versions["all"])
+    return f"Version {versions['so_far']} of the list “{batch.song_list}”.{later}"
+
+
+def describe_resemblance(other: SongList) -> str:
+    return (
+        f"Most of its songs are in the list “{other}”, but by its name it is a list of its own. "
+        f"To correct that list instead, import it with --list {shlex.quote(other.name)}."
+    )
+
+
+def describe_refusal(line: FileLine) -> str:
     return f"Refused line {line.number}: {line.reason} [{line.excerpt}]"
 
 
@@ -69,8 +93,12 @@ def _describe_rows(batch: Batch) -> Iterator[str]:
         yield f"Pages not fetched: {unfetched}."
     if rows := ", ".join(f"{count} {name}" for name, count in zip(groups, counts, strict=True) if count):
         yield f"Rows: {rows}."
-    if differing := Disagreement.objects.filter(listing__in=batch.lines.values("row")).count():
-        yield f"Disagreements with the catalogue: {differing}."
+    if count := Disagreement.objects.filter(listing__in=batch.lines.values("row")).count():
+        yield f"Disagreements with the catalogue: {count}."
+
+
+def _short(text: str) -> str:
+    return shorten(text, 200, placeholder="…")
 
 
 def _the_rest(batch: Batch, count: int) -> Iterator[str]:

@@ -1,22 +1,38 @@
 """Stores a file as a version of its list, and stages that a part at a time."""
 
+import re
 from collections import Counter
-from pathlib import PurePath
+from collections.abc import Iterator
 from typing import Any
+
+from django.db.models import IntegerField, Subquery
+from django.db.models.functions import Coalesce
 
 from catalog.errors import Refusal
 from catalog.storage import bulk
 from imports.manifest.cells import tidy
-from imports.manifest.changes import within_limit
-from imports.manifest.lines import LONGEST_NAME
-from imports.manifest.reading import PART_LINES, Manifest, unpack
-from imports.manifest.staging import stage_lines
-from imports.models import Batch, ManifestPart, SongList
+from imports.manifest.changes import GONE, within_limit
+from imports.manifest.limits import LONGEST_NAME
+from imports.manifest.lines import FileLine, unpack
+from imports.manifest.pairing import pair, store_keys
+from imports.manifest.reading import PART_LINES, Manifest
+from imports.manifest.staging import Revise, mark_gone, stage_lines
+from imports.models import Batch, ManifestPart, SongList, Source
 from imports.work import counters
+
+LONGEST_LIST_NAME = 300
+_EXTENSION = re.compile(r"(?<=.)\.(?:[ctp]sv|txt|xlsx|jsonl?|ndjson|ods)$", re.I)
 
 
 def batch_name(file_name: str) -> str:
     return tidy(file_name.encode(errors="replace").decode())
+
+
+def name_of_list(file_name: str, given: str = "") -> str:
+    """The name given, or else the file's own without its extension."""
+    if len(given := batch_name(given)) > LONGEST_LIST_NAME:
+        raise Refusal(f"The list’s name is longer than {LONGEST_LIST_NAME} characters.")
+    return given or _EXTENSION.sub("", batch_name(file_name))[:LONGEST_LIST_NAME].strip() or "Unnamed"
 
 
 def composer_name(text: str) -> str:
@@ -25,37 +41,69 @@ def composer_name(text: str) -> str:
     return name
 
 
-def earlier_batch(manifest: Manifest, composer: str) -> Batch | None:
-    """The batch that this manifest last became. With another composer it is a correction, and needs its own."""
-    latest = Batch.objects.filter(digest=manifest.digest).order_by("pk").last()
+def remembered_columns(list_name: str) -> dict[str, Any]:
+    return SongList.objects.filter(name=list_name).values_list("columns", flat=True).first() or {}
+
+
+def earlier_batch(manifest: Manifest, list_name: str, composer: str) -> Batch | None:
+    """The version that this file last became. With another composer it is a correction, and needs its own."""
+    latest = Batch.objects.filter(digest=manifest.digest, song_list__name=list_name).order_by("pk").last()
     return latest if latest and composer in ("", latest.composer) else None
 
 
-def open_batch(manifest: Manifest, **details: Any) -> Batch:
-    song_list, _ = SongList.objects.get_or_create(name=PurePath(details["name"]).stem[:300])
+def open_batch(manifest: Manifest, *, list_name: str, is_whole: bool = True, **details: Any) -> Batch:
     batch = Batch.objects.create(
-        song_list=song_list, digest=manifest.digest, headers=manifest.headers, line_count=manifest.line_count, **details
+        song_list_id=_list_for(manifest, list_name).pk,
+        is_whole=is_whole and manifest.is_whole,
+        digest=manifest.digest,
+        headers=manifest.headers,
+        line_count=manifest.line_count,
+        **details,
     )
     parts = [(batch.pk, place * PART_LINES, part) for place, part in enumerate(manifest.parts)]
     for some in bulk.chunks(parts, 50):
         bulk.insert_values(ManifestPart, ["batch", "lines_before", "content"], some)
-    counters.log_event(batch, f"Accepted {batch}. Lines: {manifest.line_count:,}.")
+    counters.log_event(batch, " ".join([f"Accepted {batch}. Lines: {manifest.line_count:,}.", *manifest.notes]))
     return batch
 
 
-def stage_part(batch: Batch, most: int) -> bool:
+def stage_part(batch: Batch, most: int, revise: Revise) -> bool:
     """Says whether the intake is over."""
     part = batch.parts.order_by("lines_before").first()
     if part is None:
         return True
+    if not batch.lines_read:
+        pairing = pair(batch.song_list_id, _waiting(batch), composer=batch.composer, is_whole=batch.is_whole)
+        store_keys(pairing, _waiting(batch))
     unread = unpack(bytes(part.content))[batch.lines_read - part.lines_before :]
     room = None if batch.limit is None else batch.limit - batch.ledger.get("staged", 0)
     allowed = list(within_limit(unread, room))
     lines = allowed[:most]
-    batch.effects = dict(Counter(batch.effects) + stage_lines(batch, lines))
+    effects = Counter(batch.effects) + stage_lines(batch, lines, revise)
     batch.ledger = dict(Counter(batch.ledger) + Counter(line.outcome for line in lines))
     batch.lines_read += len(lines)
+    # A file with no good line is a mistake, and no version of anything.
+    if batch.lines_read == batch.line_count and batch.is_whole and batch.ledger.get("staged"):
+        effects[GONE] = mark_gone(batch, revise)
+    batch.effects = dict(+effects)
     batch.save(update_fields=["effects", "ledger", "lines_read"])
     if len(lines) == len(unread):
         part.delete()
     return len(lines) == len(allowed) < len(unread) or batch.lines_read == batch.line_count
+
+
+def _list_for(manifest: Manifest, name: str) -> SongList:
+    """A new list starts with the authority of the site that most of its lines cite."""
+    song_list = SongList.objects.filter(name=name).first()
+    if song_list is None:
+        of_site = Subquery(Source.objects.filter(host=manifest.usual_host).values("authority"))
+        authority = Coalesce(of_site, SongList().authority, output_field=IntegerField())
+        return SongList.objects.create(name=name, columns=manifest.chosen_columns, authority=authority)
+    if manifest.chosen_columns not in ({}, song_list.columns):
+        SongList.objects.filter(pk=song_list.pk).update(columns=manifest.chosen_columns)
+    return song_list
+
+
+def _waiting(batch: Batch) -> Iterator[FileLine]:
+    for content in batch.parts.order_by("lines_before").values_list("content", flat=True).iterator(10):
+        yield from unpack(bytes(content))

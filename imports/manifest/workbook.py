@@ -1,79 +1,98 @@
-"""Reads the list in an xlsx workbook, with the links that hide behind its cells."""
+"""Finds the list in an xlsx or ODS workbook, with the links that hide behind its cells."""
 
 import io
 import warnings
 from collections.abc import Iterator
-from typing import Any
-
-from openpyxl.reader.excel import ExcelReader
+from itertools import islice
+from zipfile import ZipFile
 
 from catalog.errors import Refusal
-from imports.links import BadLink, canonical
+from imports.links import BadLink, canonical, is_link
 from imports.manifest import limits
 from imports.manifest.headers import HEADINGS, Header, Record, find_header
-from imports.manifest.sheets import Room, Sheet
+from imports.manifest.ods import read_ods
+from imports.manifest.sheets import Sheet
+from imports.manifest.tables import Table
+from imports.manifest.xlsx import read_xlsx
 
-NOT_A_WORKBOOK = "The file is not an xlsx workbook, or it is damaged. Export the list as xlsx or as “CSV UTF-8”."
+NOT_A_WORKBOOK = "The file is not an xlsx or ODS workbook, or it is damaged. Export the list as xlsx or as “CSV UTF-8”."
 
 
-def read_workbook(content: bytes) -> tuple[Header, Iterator[Record]]:
+def read_workbook(content: bytes) -> Table:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles that openpyxl lacks
-            sheet, header = _find_list(_sheets(content))
+            sheets = [sheet for sheet in _sheets(content) if sheet.rows]
     except (Refusal, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever a damaged part causes
         raise Refusal(NOT_A_WORKBOOK) from error
-    return header, _records(sheet, header)
+    if not sheets:
+        raise Refusal("The file is empty.")
+    headers = {sheet: _header(sheet) for sheet in sheets}
+    sheet = _find_list(headers)
+    notes = [f"The sheet “{sheet.name}” was read."]
+    notes += [f"The sheet “{it.name}” was not read. Its lines: {len(it.rows):,}." for it in sheets if it is not sheet]
+    return Table(_opening(sheet), headers[sheet], lambda header: _records(sheet, header), notes=notes)
 
 
 def _sheets(content: bytes) -> list[Sheet]:
-    reader: Any = ExcelReader(io.BytesIO(content), read_only=True, keep_links=False)
-    if sum(part.file_size for part in reader.archive.infolist()) > limits.MOST_UNPACKED_BYTES:
+    archive = ZipFile(io.BytesIO(content))
+    if sum(part.file_size for part in archive.infolist()) > limits.MOST_UNPACKED_BYTES:
         raise limits.too_large_unpacked()
-    reader.read_manifest()
-    reader.read_strings()
-    reader.read_workbook()
-    found = [(sheet, part) for sheet, part in reader.parser.find_sheets() if part.Type.endswith("/worksheet")]
-    visible = {part.target: sheet.name for sheet, part in found if sheet.state == "visible"}
-    room = Room()
-    return [Sheet(name, reader.archive, path, reader.shared_strings, room) for path, name in visible.items()]
+    return read_ods(archive) if "content.xml" in archive.namelist() else list(read_xlsx(content, archive))
 
 
-def _find_list(sheets: list[Sheet]) -> tuple[Sheet, Header]:
-    """The one sheet with titles and links under a header, or else the one that comes nearest."""
-    headers = {sheet: find_header(sheet.opening(limits.LINES_ABOVE_HEADER + 1)) for sheet in sheets}
-    lists: list[Sheet] = []
-    for sheet in sheets:
-        if "title" in headers[sheet].places:
-            header = headers[sheet] = _read(sheet)
-            if header.is_complete and next(reversed(sheet.rows)) > header.number:
-                lists.append(sheet)
-        if len(lists) > 1:
-            names = " and ".join(f"“{sheet.name}”" for sheet in lists)
-            raise Refusal(f"The sheets {names} each hold a list. Hide all but one, or save each as a file of its own.")
-    sheet = lists[0] if lists else max(sheets, key=lambda sheet: (headers[sheet].merit, len(headers[sheet].cells)))
-    return sheet, headers[sheet]
+def _opening(sheet: Sheet) -> list[Record]:
+    return list(islice(sheet.rows.items(), limits.OPENING_LINES))
 
 
-def _read(sheet: Sheet) -> Header:
-    """Its header once merged cells are filled in, with a link column added if its titles are the links."""
-    sheet.read()
-    header = find_header(sheet.rows.items())
-    titles = header.places.get("title", ())
-    if header.is_complete or not any(place in titles and number > header.number for number, place in sheet.links):
+def _header(sheet: Sheet) -> Header:
+    """Where no column is for links, those behind the titles, or behind any words, get a column of their own."""
+    header = find_header(_opening(sheet))
+    if "link" in header.places:
+        return header
+    titles = header.places.get("title")
+    hidden = {
+        number: target
+        for (number, place), target in reversed(sheet.links.items())
+        if number > header.number and number in sheet.rows
+        if (place in titles if titles else not is_link("".join(sheet.rows[number][place : place + 1])))
+    }
+    if not hidden:
         return header
     width = max(map(len, sheet.rows.values()))
-    cells = [*header.cells, *[""] * (width - len(header.cells)), HEADINGS["link"]]
-    return Header(header.number, cells, header.places | {"link": [width]})
+    for number, cells in sheet.rows.items():
+        cells += [""] * (width - len(cells)) + [HEADINGS["link"] if number == header.number else hidden.get(number, "")]
+    return find_header(_opening(sheet))
+
+
+def _find_list(headers: dict[Sheet, Header]) -> Sheet:
+    """The one sheet with songs under a header, or else the longest. Refuses songs on a second sheet."""
+    headed = [sheet for sheet, it in headers.items() if "title" in it.places and next(reversed(sheet.rows)) > it.number]
+    lists = [sheet for sheet in headed if headers[sheet].is_sure] or headed
+    chosen = lists[0] if lists else max(headers, key=lambda sheet: (headers[sheet].is_sure, len(sheet.rows)))
+    places = headers[chosen].places.get("link", [])
+    for other in headers:
+        if other is not chosen and (other in lists or any(_has_links(other, place) for place in places)):
+            names = " and ".join(f"“{sheet.name}”" for sheet in headers if sheet in (chosen, other))
+            raise Refusal(f"The sheets {names} each hold a list. Hide all but one, or save each as a file of its own.")
+    return chosen
+
+
+def _has_links(sheet: Sheet, place: int) -> bool:
+    """In most of its lines: a sheet of notes may have one or two."""
+    opening = _opening(sheet)
+    linked = [(number, place) in sheet.links or is_link("".join(cells[place : place + 1])) for number, cells in opening]
+    return 2 * sum(linked) > len(opening)
 
 
 def _records(sheet: Sheet, header: Header) -> Iterator[Record]:
-    (title,), (link,) = header.places["title"], header.places["link"]
+    (title,) = header.places["title"]
     for number, cells in sheet.rows.items():
-        shown = cells[link].strip() if link < len(cells) else ""
-        if target := sheet.links.get((number, link)) or (not shown and sheet.links.get((number, title))):
-            cells = [*cells[:link], *[""] * (link - len(cells)), _link_cell(shown, target), *cells[link + 1 :]]
+        for link in header.places.get("link", []):
+            shown = cells[link].strip() if link < len(cells) else ""
+            if target := sheet.links.get((number, link)) or (not shown and sheet.links.get((number, title))):
+                cells = [*cells[:link], *[""] * (link - len(cells)), _link_cell(shown, target), *cells[link + 1 :]]
         yield number, cells
 
 

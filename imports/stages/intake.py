@@ -12,10 +12,11 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.manifest.reading import PART_LINES, Manifest, read_manifest
 from imports.manifest.staging import WORTH_FETCHING
-from imports.manifest.versions import batch_name, composer_name, earlier_batch, open_batch, stage_part
+from imports.manifest.versions import batch_name, composer_name, earlier_batch, name_of_list, open_batch, stage_part
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.review.approving import approve_automatically
 from imports.review.batches import resume
+from imports.review.revising import revise
 from imports.work import counters, crashes, leases, queue
 from imports.work.chunk_sizes import chunk_size, grown
 from imports.work.supervisor import workers_alive
@@ -34,21 +35,26 @@ def admit(
     *,
     name: str,
     user: Any,
+    list_name: str = "",
+    is_whole: bool = True,
     composer: str = "",
     fetch: bool = True,
     limit: int | None = None,
     auto_approve: bool = False,
     anew: bool = False,
 ) -> Batch:
-    """Opens a batch, or carries on the one that this manifest already has, unless `anew`."""
+    """Opens the list's next version, or carries on the one that this manifest already is, unless `anew`."""
+    list_name = name_of_list(name, list_name)
     composer, limit = composer_name(composer), limit and min(limit, MOST_LIMIT)
-    batch = None if anew else earlier_batch(manifest, composer)
+    batch = None if anew else earlier_batch(manifest, list_name, composer)
     if batch is None:
         with write_transaction():
-            batch = None if anew else earlier_batch(manifest, composer)
+            batch = None if anew else earlier_batch(manifest, list_name, composer)
             if batch is None:
                 options = {"composer": composer, "fetch": fetch, "limit": limit, "auto_approve": auto_approve}
-                return open_batch(manifest, name=batch_name(name), created_by=user, **options)
+                return open_batch(
+                    manifest, list_name=list_name, is_whole=is_whole, name=batch_name(name), created_by=user, **options
+                )
     if auto_approve and not batch.auto_approve:
         with write_transaction():
             Batch.objects.filter(pk=batch.pk).update(auto_approve=True)
@@ -108,7 +114,7 @@ def stage_next_chunk(leased: int | None = None) -> bool:
             Batch.objects.filter(pk=batch.pk).update(status=Batch.Status.PAUSED, crashes=0, error="")
             return True
         most = chunk_size(grown(PART_LINES, batch.line_count))
-        if any(stage_part(batch, most - done) for done in range(0, most, PART_LINES)):
+        if any(stage_part(batch, most - done, revise) for done in range(0, most, PART_LINES)):
             batch.refresh_from_db(fields=["counters"])
             if left := batch.line_count - batch.lines_read:
                 counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")

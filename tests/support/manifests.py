@@ -39,7 +39,7 @@ def rows_of(content):
     """The title, ragas and link of each line, which must all be good."""
     lines = lines_of(content)
     assert [line.reason for line in lines if line.outcome != "staged"] == []
-    return [[line.listed["title"], *line.listed.get("ragas", [""]), line.url] for line in lines]
+    return [[line.listed["title"], *line.listed.get("ragas", [""]), line.url or ""] for line in lines]
 
 
 def imported(content, *, name="songs.csv", user=None, fetch=False, **options):

@@ -13,7 +13,7 @@ from grantha.first_run import create_first_admin
 from grantha.stopping import until_stopped
 from imports.stages.pipeline import workers
 
-LARGEST_REQUEST = 100 * 2**20  # above the manifest limit, which has a kinder message
+LARGEST_REQUEST = 150 * 2**20  # above the manifest limit, which has a kinder message
 
 
 class Command(commands.Command):

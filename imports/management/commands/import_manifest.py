@@ -1,4 +1,4 @@
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +8,19 @@ from catalog import commands
 from catalog.errors import Refusal
 from catalog.models import Job
 from imports.manifest import limits, summary, versions
-from imports.manifest.lines import Listed
-from imports.manifest.preview import preview, refused_lines
-from imports.manifest.reading import Manifest, read_manifest
-from imports.models import Batch, Worker
+from imports.manifest.columns import Choice, parse_choice
+from imports.manifest.formats import read_table
+from imports.manifest.preview import preview, refused_lines, resembled_list
+from imports.manifest.reading import Manifest
+from imports.models import Batch, SongList, Worker
 from imports.stages import intake
 from imports.stages.pipeline import workers
+from imports.stages.uploads import read_upload, take_in
 from imports.work.waiting import progress_bar, retrying, wait_for
 
 
 class Command(commands.Command):
-    help = "Stages manifests (CSV, TSV or xlsx) and runs every stage. Run again, it finishes what was left."
+    help = "Stages lists (CSV, TSV, xlsx, ODS or JSON) and runs every stage. Run again, it finishes what was left."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
@@ -26,36 +28,52 @@ class Command(commands.Command):
         parser.add_argument("--limit", metavar="N", type=_row_count, help="only the first N good rows of each file")
         parser.add_argument("--dry-run", action="store_true", help="say what would happen, and store nothing")
         parser.add_argument("--composer", metavar="NAME", default="", help="for rows that name no composer")
+        parser.add_argument(
+            "--list", metavar="NAME", default="", help="the list it is a version of; by default, its name"
+        )
+        parser.add_argument("--columns", metavar="ROLES", help="each column's role, as in raga,title,-,link")
+        parser.add_argument("--header", action=BooleanOptionalAction, help="with --columns: whether line 1 is a header")
         parser.add_argument("--auto-approve", action="store_true", help="approve every row that has no blocker")
-        parser.add_argument("--anew", action="store_true", help="treat a file imported before as a later manifest")
+        parser.add_argument("--anew", action="store_true", help="treat a file imported before as the next version")
 
     def handle(self, *, files: list[Path], dry_run: bool, no_fetch: bool, auto_approve: bool, **given: Any) -> None:
         options = {name: given[name] for name in ("composer", "limit", "anew")}
-        manifests = _distinct(files)
+        if given["header"] is not None and not given["columns"]:
+            raise Refusal("--header and --no-header go with --columns.")
+        choice = parse_choice(given["columns"], given["header"]) if given["columns"] else None
+        manifests = _distinct(files, given["list"], choice)
         if dry_run:
-            return self._preview(manifests, options)
-        options |= {"user": None, "fetch": not no_fetch, "auto_approve": auto_approve}
-        effects_before = dict(
-            Batch.objects.filter(digest__in=[m.digest for _, m in manifests]).values_list("pk", "effects")
-        )
-        ids = [intake.admit(manifest, name=name, **options).pk for name, manifest in manifests]
-        del manifests
-        _see_through(ids)
-        for batch in Batch.objects.filter(pk__in=ids).order_by("pk"):
+            return self._preview(manifests, given["list"], options)
+        options |= {"user": None, "fetch": not no_fetch, "auto_approve": auto_approve, "list_name": given["list"]}
+        known = Batch.objects.filter(digest__in=[manifest.digest for _, manifest in manifests])
+        effects_before, notes = dict(known.values_list("pk", "effects")), {}
+        for name, manifest in manifests:
+            remarks = _remarks(name, manifest, given["list"])
+            notes |= {batch.pk: remarks for batch in take_in(manifest, name=name, **options)}
+        del manifests, manifest
+        _see_through(list(notes))
+        for batch in Batch.objects.filter(pk__in=notes).select_related("song_list").order_by("pk"):
             self.say(f"Batch {batch.pk}: {batch}")
-            for sentence in summary.describe_batch(batch, effects_before.get(batch.pk, {})):
+            described = summary.describe_batch(batch, effects_before.get(batch.pk, {}))
+            for sentence in (summary.describe_version(batch), *notes[batch.pk], *described):
                 self.say(f"  {sentence}")
         return None
 
-    def _preview(self, manifests: list[tuple[str, Manifest]], options: dict[str, Any]) -> None:
-        supposed: dict[str, Listed] | None = {} if len(manifests) > 1 else None
+    def _preview(self, manifests: list[tuple[str, Manifest]], list_name: str, options: dict[str, Any]) -> None:
+        """Each file is compared with what is stored now."""
         for name, manifest in manifests:
-            found = preview(manifest, supposed=supposed, **options)
             self.say(f"{versions.batch_name(name)} (dry run: nothing is stored)")
-            for sentence in summary.describe_preview(found):
+            sentences = _remarks(name, manifest, list_name)
+            for its_list, part in manifest.by_list(versions.name_of_list(name, list_name)).items():
+                sentences += summary.describe_preview(preview(part, its_list, **options))
+            for sentence in (*sentences, *map(summary.describe_refusal, refused_lines(manifest))):
                 self.say(f"  {sentence}")
-            for line in refused_lines(manifest):
-                self.say(f"  {summary.describe_refusal(line)}")
+
+
+def _remarks(name: str, manifest: Manifest, list_name: str) -> list[str]:
+    is_named = list_name or any(manifest.list_names) or SongList.objects.filter(name=versions.name_of_list(name))
+    other = None if is_named else resembled_list(manifest)
+    return [*manifest.notes, *([summary.describe_resemblance(other)] if other else [])]
 
 
 def _row_count(text: str) -> int:
@@ -64,19 +82,20 @@ def _row_count(text: str) -> int:
     return int(text)
 
 
-def _distinct(files: list[Path]) -> list[tuple[str, Manifest]]:
-    """Each list once, though it be given both as CSV and as xlsx."""
-    found: dict[str, tuple[str, Manifest]] = {}
+def _distinct(files: list[Path], list_name: str, choice: Choice | None) -> list[tuple[str, Manifest]]:
+    """Each version once, though it be given both as CSV and as xlsx."""
+    found: dict[tuple[str, str], tuple[str, Manifest]] = {}
     for path in files:
-        manifest = _read(path)
-        found.setdefault(manifest.digest, (path.name, manifest))
+        manifest = _read(path, list_name, choice)
+        found.setdefault((versions.name_of_list(path.name, list_name), manifest.digest), (path.name, manifest))
     return list(found.values())
 
 
-def _read(path: Path) -> Manifest:
+def _read(path: Path, list_name: str, choice: Choice | None) -> Manifest:
     try:
         with path.open("rb") as file:
-            return read_manifest(file.read(limits.MOST_BYTES + 1))
+            table = read_table(file.read(limits.MOST_BYTES + 1))
+        return read_upload(table, name=path.name, list_name=list_name, choice=choice)
     except (Refusal, OSError) as error:
         cause = f"{error.strerror}." if isinstance(error, OSError) else error
         raise Refusal(f"{path}: {cause} Nothing was imported.") from error

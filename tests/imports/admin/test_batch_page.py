@@ -13,9 +13,9 @@ from tests.support.tab import Tab
 PAGE = "imports_batch_change"
 MANIFEST = as_csv(
     ["Nagumomu", "Abheri", "Tyagaraja", link(1)],
-    ["Nagumomu ganaleni", "Abheri", "Tyagaraja", link(1)],
+    ["NAGUMOMU", "Abheri", "Tyagaraja", link(1)],
     ["Sobhillu", "Xyzzy", "Tyagaraja", link(2)],
-    ["No link", "Todi", "Tyagaraja", ""],
+    ["", "Todi", "No title", ""],
     header=["Krithi", "Raga", "Composer", "Hyperlink"],
 )
 
@@ -23,11 +23,11 @@ MANIFEST = as_csv(
 def test_the_page_shows_the_ledger_and_outcomes_and_leads_to_them(tab):
     batch = imported(MANIFEST)
     assert tab.open(PAGE, batch.pk).texts("//ul[contains(@class, 'legend')]/li") == ["Ready 1", "Needs a decision 1"]
-    assert "Staged as rows (2 new) 2 Repeat an earlier line’s link 1 Refused 1 Lines in the file 4" in tab.text
+    assert "Staged as rows (2 new) 2 Repeat an earlier line 1 Refused 1 Lines in the file 4" in tab.text
     assert tab.follow("Needs a decision").listed == ["Sobhillu"]
-    assert "No link" in tab.open(PAGE, batch.pk).follow("Refused").text and "Sobhillu" not in tab.text
+    assert "No title" in tab.open(PAGE, batch.pk).follow("Refused").text and "Sobhillu" not in tab.text
     assert tab.open(PAGE, batch.pk).follow("Start reviewing").title == "Sobhillu"
-    assert b"No link" in tab.open(PAGE, batch.pk).follow("CSV").response.getvalue()
+    assert b"No title" in tab.open(PAGE, batch.pk).follow("CSV").response.getvalue()
 
 
 def test_pause_resume_and_cancel(tab):

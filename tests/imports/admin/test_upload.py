@@ -10,6 +10,7 @@ from catalog.models import Krithi
 from imports.manifest import limits
 from imports.models import Batch, ImportedKrithi
 from tests.support.manifests import as_csv, as_xlsx, imported, lines_of, link
+from tests.support.people import said
 from tests.support.rows import run_pipeline
 
 SONGS = [[f"கீதம் {number}", "Todi", link(number)] for number in range(12)]
@@ -48,17 +49,16 @@ def test_by_default_every_row_is_fetched_and_none_is_approved(admin_client):
 def test_the_first_200_bad_lines_are_shown_as_text_and_all_can_be_downloaded(admin_client):
     page = upload(admin_client, as_csv(SONGS[0], *([f"<script>{number}", "", "=1+1"] for number in range(250))))
     assert "the first 200 of 250" in page.text
-    assert (page.text.count("&lt;script&gt;"), page.text.count("<script>")) == (200, 0)
+    assert (page.text.partition("Refused lines")[2].count("&lt;script&gt;"), page.text.count("<script>")) == (200, 0)
     download = b"".join(confirm(admin_client, page, "admin:imports_batch_import_refused").streaming_content)
     lines = lines_of(download)
     assert (len(lines), lines[-1].cells) == (
         250,
-        ["252", "refused", "The link is not a web address.", "<script>249", "", "'=1+1"],
+        ["252", "refused", "The link is not a web address.", "songs", "<script>249", "", "'=1+1"],
     )
 
 
 def test_a_refused_file_is_explained_on_the_form(admin_client, monkeypatch):
-    assert "No column is headed Hyperlink" in upload(admin_client, "Krithi,Raga\na,b").text
     assert "The file is a PDF" in upload(admin_client, b"%PDF-1.4").text
     monkeypatch.setattr(limits, "MOST_BYTES", 10)
     assert "The file is larger than" in upload(admin_client, as_csv(*SONGS)).text
@@ -72,6 +72,35 @@ def test_a_file_imported_before_can_put_its_values_back(admin_client):
     confirm(admin_client, page, anew="on")
     run_pipeline("jobs", "check")
     assert ImportedKrithi.objects.get().title == SONGS[0][0]
+
+
+def test_a_file_like_another_list_is_asked_about(admin_client):
+    imported(as_csv(*SONGS))
+    page = upload(admin_client, as_csv(*SONGS[1:]), name="songs (1).csv", no_fetch="on")
+    assert "Which is this file?" in page.text
+    page = confirm(admin_client, page, version_of="songs")
+    assert (Batch.objects.count(), page.context["previews"][0].gone_count) == (1, 1)
+    confirm(admin_client, page)
+    assert list(Batch.objects.values_list("song_list__name", flat=True)) == ["songs", "songs"]
+
+
+def test_only_what_the_preview_showed_is_imported(admin_client):
+    page = upload(admin_client, as_csv(*SONGS))
+    as_shown = {"role_0": "title", "role_1": "ragas", "role_2": "link", "has_header": "on"}
+    assert "Nothing was imported" in confirm(admin_client, page, **as_shown | {"role_1": "tala"}).text
+    imported(as_csv(SONGS[0]))
+    page = confirm(admin_client, page, **as_shown)
+    assert ("Nothing was imported" in page.text, Batch.objects.count()) == (True, 1)
+    confirm(admin_client, page, **as_shown)
+    assert Batch.objects.count() == 2
+
+
+def test_uploading_again_to_approve_says_so(admin_client):
+    imported(as_csv(*SONGS[:1]), composer="Tyagaraja")
+    done = confirm(admin_client, upload(admin_client, as_csv(*SONGS[:1]), no_fetch="on", auto_approve="on"))
+    assert said(done) == "This file has been imported already. Its 1 ready row is being approved."
+    run_pipeline("jobs")
+    assert Krithi.objects.count() == 1
 
 
 def test_an_expired_or_altered_confirmation_imports_nothing(admin_client):

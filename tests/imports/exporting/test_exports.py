@@ -12,9 +12,10 @@ from catalog.models import Disagreement, Krithi
 from imports import exporting
 from imports.exporting.files import replacing
 from imports.manifest.headers import find_header
-from imports.models import ImportedKrithi
+from imports.models import ImportedKrithi, Source
 from imports.review.approving import approve
 from imports.review.deciding import reject
+from imports.sources import source_id
 from tests.support.manifests import as_csv, imported, link
 from tests.support.rows import song, stage
 
@@ -27,7 +28,18 @@ LYRICS = {
         {"text": "jagamElE\nparamAtma", "type": "charanam", "number": 1},
     ],
 }
-AWKWARD = ['=HYPERLINK("x")', "+91", "-", "@home", "''=1", "a;=1+1", "'quoted'", "<r><t>x</t></r>", "வாதாபி", "a_x0041_b"]
+AWKWARD = [
+    '=HYPERLINK("x")',
+    "+9a",
+    "-a",
+    "@home",
+    "''=a",
+    "a;=1+1",
+    "'quoted'",
+    "<r><t>x</t></r>",
+    "வாதாபி",
+    "a_x0041_b",
+]
 
 
 def exported(what, format, subject=None):
@@ -51,6 +63,7 @@ def table(content):
 
 @pytest.fixture
 def awkward_batch():
+    Source.objects.create(id=source_id("songs.example"), host="songs.example", one_page_per_song=True)
     rows = [[title, "Todi", link(number)] for number, title in enumerate(AWKWARD)]
     repeats = [["=Also", "Abheri", link(0)], ["Third", "-x", link(0)], ["=Lost", "", "=1+1"]]
     batch = imported(as_csv(*rows, *repeats), composer="Tyagaraja")
@@ -93,7 +106,7 @@ def test_importing_an_export_of_rows_changes_nothing(awkward_batch, format):
     assert exported("rows", "jsonl") == before
     assert exported("rows", format) == content
     assert not Disagreement.objects.exists()
-    assert max(find_header(enumerate(table(content))).columns().values()) < table(content)[0].index("Status")
+    assert not any(find_header(list(enumerate(table(content)))).roles[table(content)[0].index("Status") :])
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])

@@ -10,7 +10,7 @@ from tests.support.manifests import as_csv, imported, link
 pytestmark = pytest.mark.django_db
 
 SONGS = as_csv(
-    ["Nagumomu", "Abheri", link(1)], ["Endaro", "Zzyzx", link(2)], ["Lost\x07", "Todi"], ["Also", "", link(1)]
+    ["Nagumomu", "Abheri", link(1)], ["Endaro", "Zzyzx", link(2)], ["\x07", "Todi"], ["Nagumomu", "Abheri", link(1)]
 )
 
 
@@ -29,8 +29,9 @@ def path(tmp_path):
 def test_a_dry_run_tells_what_would_happen(path):
     assert run(path, path, "--dry-run") == [
         "songs.csv (dry run: nothing is stored)",
+        "  A new list: songs.",
         "  2 new, 0 changed, 0 unchanged, 1 repeated, 1 refused.",
-        "  Refused line 4: It has no link. [Lost · Todi]",
+        "  Refused line 4: It has no title. [· Todi]",
     ]
     assert not Batch.objects.exists()
 
@@ -39,8 +40,8 @@ def test_one_unusable_file_stops_all_before_anything_is_stored(path):
     other = path.with_name("other.csv")
     with pytest.raises(CommandError, match=r"other\.csv: No such file or directory\. Nothing was imported"):
         run(path, other)
-    other.write_text("Krithi\nKapali")
-    with pytest.raises(CommandError, match=r"other\.csv: No column is headed Hyperlink"):
+    other.write_text("Raga\nTodi")
+    with pytest.raises(CommandError, match=r"other\.csv: No column is headed Krithi"):
         run(path, other)
     with pytest.raises(CommandError, match="1 or more"):
         run(path, "--limit", "0")
@@ -53,16 +54,40 @@ def test_a_finished_file_is_reported_without_starting_workers(path, monkeypatch)
     monkeypatch.delattr("imports.management.commands.import_manifest.workers")
     assert run(path, "--no-fetch") == [
         f"Batch {batch.pk}: songs.csv",
+        "  Version 1 of the list “songs”.",
         "  Lines: 4. 2 staged (0 new, 0 changed, 2 unchanged), 1 repeated, 1 refused.",
-        "  Refused line 4: It has no link. [Lost · Todi]",
+        "  Refused line 4: It has no title. [· Todi]",
         f"  Dead link: {link(1)} (HTTP 404)",
         "  Pages not fetched: 1.",
         "  Rows: 1 ready to approve, 1 with a name to resolve.",
     ]
 
 
+def test_a_renamed_file_is_a_new_list_unless_its_list_is_named(path):
+    imported(SONGS)
+    renamed = path.with_name("songs 2.csv")
+    renamed.write_text(SONGS.replace("Zzyzx", "Sri"))
+    assert "import it with --list songs." in run(renamed, "--dry-run")[1]
+    assert run(renamed, "--dry-run", "--list", "songs")[1:4] == [
+        "  The list: songs.",
+        "  0 new, 1 changed, 1 unchanged, 1 repeated, 1 refused.",
+        "  Changed line 3: Raga “Zzyzx” becomes “Sri”.",
+    ]
+
+
+def test_a_list_remembers_its_columns_while_its_file_has_as_many(path, monkeypatch):
+    monkeypatch.setattr("imports.management.commands.import_manifest._see_through", lambda ids: None)
+    path.write_text("Abheri,Nagumomu\n")
+    run(path, "--columns", "raga,title")
+    path.write_text("Abheri,Nagumomu\nSri,Endaro\n")
+    assert "  The columns were read as raga,title." in run(path, "--dry-run")
+    path.write_text("1,Abheri,Nagumomu\n")
+    with pytest.raises(CommandError, match="--columns=-,raga,title"):
+        run(path)
+
+
 def test_a_long_list_of_refusals_points_to_the_report():
-    batch = imported(as_csv(*[["Lost"]] * 203))
+    batch = imported(as_csv(*[["107"]] * 203))
     *_, last_shown, rest = summary.describe_batch(batch, {})
     assert last_shown.startswith("Refused line 201:")
     assert rest == f"… and 3 more: grantha export report --batch {batch.pk} --format csv"

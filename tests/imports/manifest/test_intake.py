@@ -14,6 +14,7 @@ from imports.review import batches
 from imports.review.approving import approve
 from imports.review.blockers import blockers
 from imports.review.deciding import reject
+from imports.sources import source_id
 from imports.stages import intake
 from imports.stages.soundness import faults
 from imports.work import chunk_sizes
@@ -48,15 +49,16 @@ def writes(action):
 
 
 def again(content, **options):
-    return intake.accept(name="again.csv", content=content.encode(), user=None, **{"fetch": False, **options})
+    return intake.accept(name="songs.csv", content=content.encode(), user=None, **{"fetch": False, **options})
 
 
 def test_every_line_ends_in_the_ledger(small_parts):
+    Source.objects.create(id=source_id("songs.example"), host="songs.example", one_page_per_song=True)
     later = ["Nagumomu ganaleni", "Abheri", "http://www.songs.example/0"]
-    batch = imported(as_csv(SONGS[0], ["Lost", "Todi"], SONGS[1], SONGS[0], later), composer="Tyagaraja")
+    batch = imported(as_csv(SONGS[0], ["", "Todi"], SONGS[1], SONGS[0], later), composer="Tyagaraja")
     assert list(batch.lines.order_by("number").values_list("number", "outcome", "reason", "row__url")) == [
         (2, "staged", "", link(0)),
-        (3, "refused", "It has no link.", None),
+        (3, "refused", "It has no title.", None),
         (4, "staged", "", link(1)),
         (5, "repeated", "Line 2 has the same link.", link(0)),
         (6, "repeated", "Line 2 has the same link.", link(0)),
@@ -64,7 +66,7 @@ def test_every_line_ends_in_the_ledger(small_parts):
     assert (batch.status, batch.ledger) == ("finished", {"staged": 2, "refused": 1, "repeated": 2})
     assert batch.lines.get(number=6).cells == later
     assert (row(0).title, row(0).other_titles) == ("Nagumomu", ["Nagumomu ganaleni"])
-    assert blockers(row(0)) == ["Competing ragas: the manifest says “Todi” and “Abheri”."]
+    assert blockers(row(0)) == ["Competing ragas: the list says “Todi” and “Abheri”."]
     assert Source.objects.filter(host="songs.example").count() == 1
     assert not ManifestPart.objects.exists()
 
@@ -84,11 +86,11 @@ def test_the_same_file_with_another_composer_is_a_correction():
 
 
 def test_importing_a_file_again_writes_nothing():
-    batch = imported(as_csv(*SONGS, SONGS[0], ["Lost"]))
-    assert writes(lambda: again(as_csv(*SONGS, SONGS[0], ["Lost"], separator=";"))) == []
+    batch = imported(as_csv(*SONGS, SONGS[0], ["107"]))
+    assert writes(lambda: again(as_csv(*SONGS, SONGS[0], ["107"], separator=";"))) == []
     ImportedKrithi.objects.update(page="read")
     ImportedKrithi.objects.filter(url=link(0)).update(page="gone")
-    assert writes(lambda: again(as_csv(*SONGS, SONGS[0], ["Lost"]), fetch=True)) == []
+    assert writes(lambda: again(as_csv(*SONGS, SONGS[0], ["107"]), fetch=True)) == []
     assert list(Batch.objects.all()) == [batch]
 
 
@@ -100,11 +102,11 @@ def test_unchanged_rows_of_another_file_are_not_written():
 
 
 def test_a_later_manifest_corrects_pending_rows_and_blanks_nothing():
-    imported(as_csv(*([*song, "Adi", "Tyagaraja"] for song in SONGS), ["Also", "", link(0)], header=FULL))
+    imported(as_csv(*([*song, "Adi", "Tyagaraja"] for song in SONGS), header=FULL))
     later = as_csv(["Nagumomu galavani", "Madhyamavati", link(0)], ["Endaro", "", link(1)], [TITLES[2], "?", link(2)])
-    assert preview(read_manifest(later.encode())).counts == {"changed": 1, "unchanged": 2}
-    assert imported(later).effects == {"changed": 1, "unchanged": 2}
-    assert (row(0).title, row(0).other_titles, row(0).raga.name) == ("Nagumomu galavani", ["Also"], "Madhyamavati")
+    assert preview(read_manifest(later.encode()), "songs").counts == {"changed": 1, "unchanged": 2}
+    assert imported(later).effects == {"changed": 1, "unchanged": 2, "gone": 2}
+    assert (row(0).title, row(0).other_titles, row(0).raga.name) == ("Nagumomu galavani", [], "Madhyamavati")
     assert (row(0).tala.name, row(0).composer.name) == ("Adi", "Tyagaraja")
     assert row(1).listed["ragas"] == row(2).listed["ragas"] == ["Todi"]
     change = Change.objects.get(subject=row(0).pk, action__verb="import")
@@ -114,7 +116,7 @@ def test_a_later_manifest_corrects_pending_rows_and_blanks_nothing():
 def test_an_older_file_undoes_a_correction_only_when_asked():
     imported(as_csv(SONGS[0]))
     imported(as_csv(["Nagumomu", "Abheri", link(0)]))
-    found = preview(read_manifest(as_csv(SONGS[0]).encode()))
+    found = preview(read_manifest(as_csv(SONGS[0]).encode()), "songs")
     assert (found.counts, found.superseded) == ({"unchanged": 1}, 1)
     imported(as_csv(SONGS[0]))
     assert row(0).raga_text == "Abheri"
@@ -127,7 +129,7 @@ def test_decided_rows_get_a_disagreement_and_rejected_rows_stay_as_they_are():
     approve(row_id=row(0).pk, user=None)
     reject(row_id=row(1).pk, user=None)
     later = as_csv(*([title, "Abheri", url] for title, _, url in SONGS[:2]))
-    assert preview(read_manifest(later.encode())).proposed == 1
+    assert preview(read_manifest(later.encode()), "songs").decided == 1
     assert imported(later).effects == {"changed": 1, "unchanged": 1}
     assert Disagreement.objects.get().text == "Abheri"
     assert [(row(n).status, row(n).listed["ragas"]) for n in (0, 1)] == [
@@ -137,16 +139,21 @@ def test_decided_rows_get_a_disagreement_and_rejected_rows_stay_as_they_are():
 
 
 def test_a_limit_counts_good_rows_and_a_later_run_finishes_the_rest(small_parts):
-    content = as_csv(["Lost"], *SONGS, ["Also", "", link(0)])
-    found = preview(read_manifest(content.encode()), limit=2)
+    content = as_csv(["107"], *SONGS, SONGS[0])
+    found = preview(read_manifest(content.encode()), "songs", limit=2)
     assert (found.counts, found.left) == ({"refused": 1, "new": 2}, 4)
     batch = imported(content, limit=2)
     assert (batch.status, batch.lines_read, batch.rows.count()) == ("finished", 3, 2)
     assert writes(lambda: again(content, limit=2)) == []
     assert imported(content, limit=3).rows.count() == 3
-    assert preview(read_manifest(content.encode())).counts == {"refused": 1, "unchanged": 3, "new": 2, "repeated": 1}
+    assert preview(read_manifest(content.encode()), "songs").counts == {
+        "refused": 1,
+        "unchanged": 3,
+        "new": 2,
+        "repeated": 1,
+    }
     assert imported(content).ledger == {"refused": 1, "staged": 5, "repeated": 1}
-    assert (Batch.objects.count(), row(0).other_titles) == (1, ["Also"])
+    assert Batch.objects.count() == 1
 
 
 @pytest.mark.parametrize(("limit", "staged"), [(None, 5), (3, 3)])
@@ -221,12 +228,11 @@ def test_a_thousand_rows_take_a_few_statements():
     assert len(queries) < 35
 
 
-def test_previews_of_several_files_follow_one_another_and_write_nothing():
-    manifests, supposed, counts = [as_csv(*SONGS[:2]), as_csv(SONGS[0], ["New", "", link(1)])], {}, []
-    assert not writes(
-        lambda: counts.extend(preview(read_manifest(text.encode()), supposed=supposed).counts for text in manifests)
-    )
-    assert counts == [{"new": 2}, {"unchanged": 1, "changed": 1}]
+def test_a_preview_writes_nothing():
+    imported(as_csv(*SONGS[:2]))
+    manifest, counts = read_manifest(as_csv(SONGS[0], ["New", "", link(1)]).encode()), []
+    assert not writes(lambda: counts.append(preview(manifest, "songs").counts))
+    assert counts == [{"unchanged": 1, "changed": 1}]
 
 
 def test_the_example_gives_a_newcomer_one_duplicate_and_one_spelling_to_settle():

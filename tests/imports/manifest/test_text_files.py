@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.errors import Refusal
+from catalog.text import defused
 from imports.manifest import limits
-from imports.manifest.cells import defused, tidy
+from imports.manifest.cells import tidy
 from imports.manifest.reading import read_manifest
 from tests.support.manifests import HEADER, as_csv, lines_of, link, rows_of
 
@@ -116,7 +117,6 @@ def test_the_same_cells_saved_another_way_have_the_same_digest():
         (b"", "is empty"),
         (b"\r\n,,\r\n", "is empty"),
         (b"Krithi,Raga,Hyperlink\r\n", "no rows"),
-        (b"Krithi,Raga\na,b", "No column is headed Hyperlink .* Line 1 has “Krithi”, “Raga”"),
         (b"My list\nRaga;URL\na;b", "No column is headed Krithi .* Line 2"),
         (b"Krithi,URL,Link\na,b,c", r"“URL” \(column 2\) and “Link” \(column 3\)"),
         (b"Title,Song,Link\na,b,c", "each headed as the Krithi column"),
@@ -135,14 +135,14 @@ def test_the_same_cells_saved_another_way_have_the_same_digest():
     ],
     ids=lambda value: repr(value[:20]),
 )
-def test_an_unusable_file_is_refused_with_its_cause(content, cause, caplog):
+def test_an_unusable_file_is_refused_with_its_cause(db, content, cause, caplog):
     with pytest.raises(Refusal, match=cause):
         read_manifest(content)
     assert not caplog.records
 
 
 def test_a_file_past_a_limit_is_refused(monkeypatch):
-    with pytest.raises(Refusal, match="larger than 50 MB"):
+    with pytest.raises(Refusal, match="larger than 100 MB"):
         read_manifest(bytes(limits.MOST_BYTES + 1))
     monkeypatch.setattr(limits, "MOST_LINES", 2)
     assert rows_of(as_csv(*PLAIN)) == PLAIN
@@ -153,15 +153,15 @@ def test_a_file_past_a_limit_is_refused(monkeypatch):
 def test_bad_lines_keep_their_numbers_cells_and_reasons():
     bad = [
         (["", "Todi", link(2)], "no title"),
-        (["Two\nlines", "Todi"], "no link"),
+        (["Two\nlines", "Todi", "ftp://a"], "http://"),
         (["Kapali", "Todi", "ask Amma"], "not a web address"),
         (["k" * 501, "Todi", link(3)], "longer than 500"),
-        (["?????? ??????", "Todi", link(4)], "garbled"),
-        (["vātāpi".encode("cp1252", "replace").decode(), "Todi", link(4)], "garbled"),
+        (["?????? ??????", "Todi", link(4)], "no title"),
+        (["46084", "Todi", link(4)], "no title"),
         (["Sâmaja".encode().decode("cp1252"), "Todi", link(5)], "garbled"),
-        ([f"Kapali,Todi,{link(6)}\nNext", "Todi", link(7)], "stray quotation mark"),
+        (["03-Mar", "Todi", link(7)], "a date"),
     ]
-    good, *refused = lines_of("Title row\n" + as_csv(["Evaru? Rama??", "", link(1)], *(cells for cells, _ in bad)))
+    good, *refused = lines_of("Title row\n" + as_csv(["Evaru?nIvE", "", link(1)], *(cells for cells, _ in bad)))
     assert (good.number, good.outcome) == (3, "staged")
     assert [line.number for line in refused] == [4, 5, 7, 8, 9, 10, 11, 12]
     for line, (cells, cause) in zip(refused, bad, strict=True):
@@ -170,17 +170,27 @@ def test_bad_lines_keep_their_numbers_cells_and_reasons():
 
 
 @pytest.mark.parametrize(
-    "title",
-    [
-        "vAtApi śrI".encode("cp1252", "replace"),
-        "ŚRĪ RĀMA".encode("cp1252", "replace"),
-        "Sâmaja".encode("mac_roman"),
-        "Rama’s".encode("mac_roman"),
-    ],
+    "notes", [["", '"sung slowly', "", 'on the 12"'], ["Book 2", '"', '"', ""], ['"', "", '"', ""]]
 )
-def test_letters_lost_in_saving_are_never_staged(title):
-    (line,) = lines_of(b"Krithi,URL\n%s,%s" % (title, link(1).encode()))
-    assert "garbled" in line.reason
+@pytest.mark.parametrize("layout", ["{title},Todi,{link},{note}", "{title},{note},Todi,Adi", "{title},Todi,{note},Adi"])
+def test_stray_quotes_and_ditto_marks_swallow_no_song(notes, layout):
+    header = layout.format(title="Krithi", link="URL", note="Notes").replace("Todi", "Raga").replace("Adi", "Tala")
+    lines = [layout.format(title=f"Song {n}", link=link(n), note=note) for n, note in enumerate(notes)]
+    with pytest.raises(Refusal, match="opens a quotation mark"):
+        lines_of("\n".join([header, *lines]))
+
+
+def test_a_note_or_a_lyric_may_have_lines_and_commas():
+    rows = [["Kapali", "one, two\nthree, four", "s,r\ng,m,p"], ["Endaro", f"see\n{link(1)}", "a\nb, c, d"]]
+    assert [line.cells for line in lines_of(as_csv(*rows, header=["Song", "Notes", "Lyrics"]))] == rows
+
+
+def test_what_was_not_read_is_said():
+    content = "My songs\n" + as_csv(["Kapali", "Amma", "", "1"], header=["Song", "Singer", "Empty", "#"])
+    assert read_manifest(content.encode()).notes == [
+        "Ignored: “Singer” (column 2), “#” (column 4).",
+        "Lines above the header that were passed over: 1.",
+    ]
 
 
 def test_a_failed_formula_is_an_empty_cell():
@@ -202,6 +212,9 @@ def test_the_same_header_again_costs_only_its_own_line():
 def test_a_stray_comma_never_moves_a_value_under_another_heading():
     (shifted,) = lines_of(f"Link,Title,Raga\n{link(1)},Rama, nee,Todi")
     assert "more cells than the header" in shifted.reason
+    for header in ("Title,Raga,Link", "Title,Raga,Link,Notes"):
+        lines = lines_of(f"{header}\nRama, nee,Todi,{link(1)}\nRama,Todi,{link('topic,5.0.html')}")
+        assert ["a cell that has a comma" in line.reason for line in lines] == [True, True]
     assert rows_of(f"Title,Raga,Link\nRama,Todi,{link(1)},a note") == [["Rama", "Todi", link(1)]]
 
 
@@ -219,8 +232,9 @@ def test_a_defused_value_reads_back_as_it_was(cell):
 
 
 @given(st.lists(st.sampled_from([b'"', b",", b";", b"\n", b"\r", b"\0", b"\xff", b"a", b" ", link(1).encode()])))
+@pytest.mark.django_db
 def test_any_bytes_are_read_or_refused(pieces):
     with suppress(Refusal):
         lines = lines_of(b"Krithi,Raga,URL\n" + b"".join(pieces))
         assert sorted({line.number for line in lines}) == [line.number for line in lines]
-        assert all(line.reason or (line.listed["title"] and line.url) for line in lines)
+        assert all(line.reason or line.listed["title"] for line in lines)

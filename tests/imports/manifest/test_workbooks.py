@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 import zipfile
 
 import pytest
@@ -6,6 +7,7 @@ import xlsxwriter
 
 from catalog.errors import Refusal
 from imports.manifest import limits
+from imports.manifest.reading import read_manifest
 from tests.support.manifests import HEADER, as_xlsx, lines_of, link, rows_of
 
 ROWS = [["वातापि गणपतिं", "Haṃsadhvanī", link(1)], ['Sâmaja, "vara"', "", link(2)]]
@@ -129,9 +131,42 @@ def test_two_lists_are_refused_by_name(linked_titles):
         lines_of(with_sheet("More", HEADER, ["Kapali", "", link(9)], linked_titles=linked_titles))
 
 
-def test_a_missing_column_is_named():
-    with pytest.raises(Refusal, match="No column is headed Hyperlink"):
-        lines_of(as_xlsx(["Kapali", "Todi"], header=HEADER[:2]))
+def test_songs_on_a_second_sheet_without_a_header_are_not_dropped_in_silence():
+    with pytest.raises(Refusal, match="“More” and “Sheet” each hold a list"):
+        lines_of(with_sheet("More", ["Kapali", "", link(9)]))
+    notes = read_manifest(with_sheet("More", ["Kapali", "Mohanam"])).notes
+    assert notes == ["The sheet “Sheet” was read.", "The sheet “More” was not read. Its lines: 1."]
+
+
+def test_text_that_looks_like_an_escape_stays():
+    row = ["Kapali\rSri", "", link("a_x2010_b.html")]
+    for content in (as_xlsx(row), as_excel_saves(lambda sheet: [sheet.write_string(1, *it) for it in enumerate(row)])):
+        assert rows_of(content) == [["Kapali Sri", *row[1:]]]
+
+
+def with_rows(xml):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(as_xlsx())) as plain, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in plain.namelist():
+            archive.writestr(name, plain.read(name).replace(b"</sheetData>", xml.encode() + b"</sheetData>"))
+    return file.getvalue()
+
+
+def test_a_formula_that_was_filled_down_gives_each_row_its_link():
+    cells = '<row r="{0}"><c r="A{0}" t="str"><v>s{0}</v></c><c r="C{0}" t="str"><f t="shared" si="0">{1}</f></c></row>'
+    content = with_rows(cells.format(2, f'HYPERLINK("{link("")}"&amp;A2)') + cells.format(3, ""))
+    assert rows_of(content) == [["s2", "", link("s2")], ["s3", "", link("s3")]]
+
+
+@pytest.mark.parametrize("cell", ["<c/>", "<c><v>1</v></c>"])
+def test_a_row_of_millions_of_cells_is_refused_before_it_is_held(cell):
+    content = with_rows(f"<row>{cell * 3_000_000}</row>")
+    tracemalloc.start()
+    with pytest.raises(Refusal, match="Line 2 has more than 200 columns"):
+        lines_of(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * limits.MEGABYTE
 
 
 def test_a_damaged_workbook_or_another_archive_is_refused():
@@ -139,7 +174,7 @@ def test_a_damaged_workbook_or_another_archive_is_refused():
     with zipfile.ZipFile(other, "w") as archive:
         archive.writestr("Index/Document.iwa", "")
     for content in (as_xlsx(*ROWS)[:-100], other.getvalue()):
-        with pytest.raises(Refusal, match="not an xlsx workbook, or it is damaged"):
+        with pytest.raises(Refusal, match="not an xlsx or ODS workbook, or it is damaged"):
             lines_of(content)
 
 

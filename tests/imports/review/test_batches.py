@@ -30,7 +30,7 @@ ROWS = ImportedKrithi.objects
 
 def manifest(*titles, run=True):
     lines = "".join(f"{title},Kalyani,https://a.example/{title}\n" for title in titles)
-    content = f"Krithi,Raga,Hyperlink\n{lines}No link,,\n".encode()
+    content = f"Krithi,Raga,Hyperlink\n{lines},No title,\n".encode()
     batch = accept(name="songs.csv", content=content, user=None, composer="Tyagaraja", fetch=False)
     if run:
         run_pipeline("jobs", "check")
@@ -129,7 +129,7 @@ def test_time_remaining_follows_the_pace_and_ignores_a_pause(monkeypatch):
 
 
 def test_deleting_a_batch_leaves_nothing_and_its_file_can_come_again():
-    [other] = stage(song("Endaro", url="https://b.example/1"))
+    [other] = stage(song("Endaro", url="https://b.example/1"), list_name="other")
     before = picture(), BlockingKey.objects.count()
     batch = manifest("Endaro", "Nagumomu")
     endaro, nagumomu = batch.rows.order_by("title")

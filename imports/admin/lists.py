@@ -1,0 +1,120 @@
+"""The lists: how far each is trusted, its versions, its songs, and how often it agrees with the others."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import Count, Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
+
+from catalog.admin.base import ListAdmin, page_of
+from catalog.storage.transactions import write_transaction
+from catalog.witnesses.agreement import Agreement, agreement
+from imports.manifest.cells import tidy
+from imports.manifest.columns import Choice
+from imports.models import Batch, ImportedKrithi, SongList
+from imports.review.revising import follow_list
+
+SHOWN_VERSIONS = 20
+
+
+class ListForm(forms.ModelForm):
+    class Meta:
+        model = SongList
+        fields = ["name", "authority"]
+        help_texts = {"name": "A file with this name is its next version."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Only what this person changed is saved, so another's change meanwhile stands.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def clean_name(self) -> str:
+        if not (name := tidy(self.cleaned_data["name"])):
+            raise forms.ValidationError("A list needs a name.")
+        return name
+
+
+class SongListAdmin(ListAdmin):
+    introduction = "Each list is one source’s say. Where lists differ, Grantha keeps what each says."
+    when_empty = "A list appears here when its first file is uploaded."
+    search_help_text = "The name of a list"
+    list_display = ["name", "authority", "songs", "version_count", "latest", "agrees"]
+    search_fields = ["name"]
+    ordering = ["name"]
+    sortable_by = []
+
+    def pages(self) -> list[URLPattern]:
+        may_view, may_change = "imports.view_songlist", "imports.change_songlist"
+        return [self.page("<int:id>/change/", self.show, "change", permission=may_view, post=may_change)]
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        """Adds the figures, with one query of each kind for the whole page."""
+        changelist = super().get_changelist_instance(request)
+        lists = list(changelist.result_list)
+        rows, batches = (model.objects.filter(song_list__in=lists).order_by() for model in (ImportedKrithi, Batch))
+        songs = dict(rows.values_list("song_list").annotate(Count("key")))
+        versions = {id: rest for id, *rest in batches.values_list("song_list").annotate(Count("pk"), Max("created_at"))}
+        agreements = agreement([song_list.name for song_list in lists])
+        for it in lists:
+            it.song_count, it.agreement = songs.get(it.pk, 0), agreements[it.name]
+            it.version_count, it.latest = versions.get(it.pk, (0, None))
+        return changelist
+
+    @admin.display
+    def songs(self, song_list: Any) -> str:
+        return f"{song_list.song_count:,}"
+
+    @admin.display(description="Versions")
+    def version_count(self, song_list: Any) -> int:
+        return song_list.version_count
+
+    @admin.display(description="Last uploaded")
+    def latest(self, song_list: Any) -> Any:
+        return song_list.latest
+
+    @admin.display(description="Agrees with others")
+    def agrees(self, song_list: Any) -> str | None:
+        return _share(song_list.agreement)
+
+    def show(self, request: HttpRequest, id: int) -> HttpResponse | None:
+        song_list = get_object_or_404(SongList, pk=id)
+        name, form = song_list.name, ListForm(request.POST or None, instance=song_list, label_suffix="")
+        if form.is_bound and self._saved(id, form):
+            messages.success(
+                request, f"Saved {SongList.objects.get(pk=id)}." if form.changed_data else "Nothing had changed."
+            )
+            return None
+        for field in form.fields.values():
+            field.disabled = not self.has_change_permission(request)
+        versions = page_of(request, song_list.versions.select_related("created_by").order_by("-pk"), SHOWN_VERSIONS)
+        agreed = agreement([name])[name]
+        return self.render(
+            request,
+            "admin/imports/list.html",
+            title=name,
+            song_list=song_list,
+            form=form,
+            songs=song_list.listings.count(),
+            page=versions,
+            agreement=agreed,
+            share=_share(agreed),
+            columns=song_list.columns and Choice(song_list.columns["roles"]),
+        )
+
+    def _saved(self, id: int, form: ListForm) -> bool:
+        with write_transaction():
+            old_name = SongList.objects.get(pk=id).name
+            if form.is_valid() and form.changed_data:
+                form.instance.save(update_fields=form.changed_data)
+                follow_list(SongList.objects.get(pk=id), old_name)
+        return form.is_valid()
+
+
+def _share(agreement: Agreement) -> str | None:
+    """Rounded down, so that 100% means every one."""
+    return f"{100 * agreement.agreed // agreement.compared}%" if agreement.compared else None

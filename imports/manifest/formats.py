@@ -1,0 +1,46 @@
+"""Tells a file's format from its content."""
+
+import io
+import re
+
+from catalog.errors import Refusal
+from imports.manifest import limits
+from imports.manifest.delimited import NOT_TEXT, SEPARATORS, encoding_of, read_delimited
+from imports.manifest.json_lists import read_json
+from imports.manifest.tables import Table
+
+OTHER_FILES = {
+    b"%PDF-": "a PDF",
+    b"\xd0\xcf\x11\xe0": "an old Excel file (.xls), or a workbook with a password",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a compressed archive",
+    b"{\\rtf": "a word processor's document",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "an XML document",
+}
+_JSON = re.compile(r"""[\s\ufeff]*(?:(?://|#|```).*\s*|/\*[\s\S]*?\*/\s*)*+(?:\{\s*["'}/]|\[\s*[\[\]{"/])""")
+
+
+def read_table(content: bytes) -> Table:
+    limits.check_size(len(content))
+    table = _read(content)
+    if not any(cell.strip(SEPARATORS) for _, cells in table.opening for cell in cells):
+        raise Refusal("The file is empty.")
+    if not table.header.places and any("\0" in cell for cell in table.opening[0][1]):
+        raise Refusal(NOT_TEXT)
+    return table
+
+
+def _read(content: bytes) -> Table:
+    if content.startswith(b"PK\x03\x04"):
+        from imports.manifest.workbook import read_workbook  # openpyxl is slow to load
+
+        return read_workbook(content)
+    for signature, kind in OTHER_FILES.items():
+        if content[:200].lstrip().lower().startswith(signature.lower()):
+            raise Refusal(f"The file is {kind}. Save the list as “CSV UTF-8” or as xlsx.")
+    encoding = encoding_of(content)
+    is_json = _JSON.match(io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace").read(1000))
+    return read_json(content, encoding) if is_json else read_delimited(content, encoding)

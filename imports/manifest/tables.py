@@ -1,0 +1,16 @@
+"""A file's cells, whatever its format."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from imports.manifest.headers import Header, Record
+
+
+@dataclass(frozen=True)
+class Table:
+    opening: list[Record]  # its first lines that are not blank
+    header: Header  # the likeliest, which may name no column
+    records: Callable[[Header], Iterator[Record]]  # every such line, once the columns' roles are settled
+    separator: str = ""  # in a text file, where a stray one shifts the cells
+    has_keys: bool = False  # JSON objects: the header is their keys, and no line of the file
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,140 @@
+"""Puts a table's lines through the resource, and gives each its outcome: staged or refused."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+from tablib import Dataset
+
+from catalog.storage import bulk
+from imports.links import is_link
+from imports.manifest import limits, own_exports
+from imports.manifest.cells import tidy
+from imports.manifest.headers import HEADINGS, LYRIC_HEADINGS, Header, Record, filled, places_of
+from imports.manifest.lines import FileLine, absorb
+from imports.manifest.resource import ListingResource
+from imports.manifest.tables import Table
+
+LISTS = {"other_titles": "other_titles", "other_ragas": "ragas"}  # columns with a value on each line of a cell
+ABOVE_HEADER = "It is above the header. If it is a song, move the header to the top."
+_END_OF_LINK = re.compile(r"(?!.*://)[^.\s][^,]*\.(?:s?html?|php|aspx?)(?:[?#]\S*)?", re.I)
+
+
+class Validator:
+    def __init__(self, table: Table, header: Header) -> None:
+        self._table, self._header = table, header
+        self._places = header.places | {role: [place] for role, place in own_exports.extra_columns(header).items()}
+        self._resource = ListingResource(list(self._places))
+        self._is_catalogue = own_exports.kind_of(header) == own_exports.CATALOGUE
+        self._unread = {place for place in range(limits.MOST_COLUMNS) if [place] not in self._places.values()}
+        self._unread -= {place for role in LYRIC_HEADINGS for place in self._places.get(role, [])}
+        self._widest = len(header.cells)
+        self.ignored: set[int] = set()  # the columns that have values and no role
+        self.passed_over = 0  # the lines above the header that are no songs
+
+    def lines(self) -> Iterator[FileLine]:
+        """Each line that is not blank. A staged one has its link's key, or none."""
+        for records in bulk.chunks(self._records(), 1000):
+            dataset = Dataset(*(self._row(cells) for _, cells in records), headers=list(self._places))
+            result = self._resource.import_data(dataset)
+            for (number, cells), row in zip(records, result.rows, strict=True):
+                for error in row.errors:
+                    raise error.error
+                fault = self._misplaced(number, cells, is_valid=row.is_valid())
+                if not (fault or row.is_valid()):
+                    fault = row.validation_error.messages[0]
+                yield FileLine(number, cells, "refused", fault) if fault else _staged(number, cells, vars(row.instance))
+
+    def _records(self) -> Iterator[Record]:
+        header = self._header
+        for number, cells in self._table.records(header):
+            text = "".join(cells)
+            if number == header.number or not (text.strip() if text.isascii() else tidy(text)):
+                continue
+            if "\0" in text:
+                cells = [cell.replace("\0", "") for cell in cells]
+            trim(number, cells)
+            if number < header.number and not self._may_be_a_song(cells):
+                self.passed_over += 1
+                continue
+            self.ignored.update([place for place, cell in enumerate(cells) if place in self._unread and cell.strip()])
+            yield number, cells
+
+    def _may_be_a_song(self, cells: list[str]) -> bool:
+        """Sorting a sheet together with its header puts songs where only a title or more headings should be."""
+        is_as_full = filled(cells) >= max(filled(self._header.cells), 2)
+        return any(map(is_link, cells)) or (is_as_full and len(places_of(cells)) < 2)
+
+    def _row(self, cells: list[str]) -> list[Any]:
+        cells = cells + [""] * (self._widest - len(cells))
+        row = {
+            role: [cells[place] for place in places] if role in LYRIC_HEADINGS else cells[places[0]]
+            for role, places in self._places.items()
+        }
+        if self._is_catalogue:
+            own_exports.as_listing(row)
+        return [row[role] for role in self._places]
+
+    def _misplaced(self, number: int, cells: list[str], *, is_valid: bool) -> str:
+        """What is wrong with the line as a whole, whatever its cells say."""
+        header, separator = self._header, self._table.separator
+        if number < header.number:
+            return ABOVE_HEADER
+        if header.check_repeat(number, cells):
+            return "It repeats the header."
+        if not separator:
+            return ""
+        (link,) = header.places.get("link", [len(cells)])
+        extra, after_link = cells[len(header.cells) :], cells[link + 1 :]
+        if after_link and is_valid and "://" in cells[link] and any(map(_END_OF_LINK.fullmatch, after_link[:3])):
+            problem = "Its link is cut in two."
+        elif after_link and not is_valid and not is_link(cells[link]) and any(map(is_link, after_link)):
+            problem = "Its link is in a later column than the header says."
+        # A remark after a last link does no harm. Anything else would put values under the wrong headings.
+        elif extra and not (is_valid and link == len(header.cells) - 1 and is_link(cells[link]) and _is_remark(extra)):
+            problem = (
+                "It has more cells than the header." if header.number else "It has more cells than the other lines."
+            )
+        else:
+            return ""
+        name = {",": "a comma", ";": "a semicolon", "\t": "a tab"}.get(separator, f"“{separator}”")
+        return f"{problem} Put quotation marks around a cell that has {name} in it."
+
+
+def trim(number: int, cells: list[str]) -> None:
+    """Drops the empty cells at the end, and refuses the file if what is left is past a limit."""
+    while cells and not cells[-1].strip():
+        cells.pop()
+    if len(cells) > limits.MOST_COLUMNS:
+        raise limits.too_many_columns(number)
+    if cells and max(map(len, cells)) > limits.LONGEST_CELL:
+        raise limits.cell_too_long(number)
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return not cells[0] or " " in cells[0]
+
+
+def _staged(number: int, cells: list[str], values: dict[str, Any]) -> FileLine:
+    url = "" if "link" in values else None
+    link, reference, list_name = values.pop("link", None), values.pop("reference", None), values.pop("list", "")
+    id = _id(values.pop("id", ""))
+    lyric = {role: texts for role in LYRIC_HEADINGS if (texts := values.pop(role, None))}
+    lists = {column: values.pop(column) for column in LISTS if column in values}
+    listed = {field: value for field, value in values.items() if value}
+    if "ragas" in listed:
+        listed["ragas"] = [listed["ragas"]]
+    for column, texts in lists.items():
+        if not absorb(listed, LISTS[column], texts):
+            return FileLine(number, cells, "refused", f"Its {HEADINGS[column]} cell lists too many.")
+    page, url, host = (link.id.hex, link.url, link.host) if link else ("", url, "")
+    key, page = (id, page) if id else (page, "")
+    return FileLine(number, cells, "staged", "", key, url, host, listed, page, reference, lyric, list_name, bool(id))
+
+
+def _id(text: str) -> str:
+    try:
+        return UUID(text).hex if text else ""
+    except ValueError:
+        return ""

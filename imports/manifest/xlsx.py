@@ -1,0 +1,120 @@
+"""The visible sheets of an xlsx workbook.
+
+openpyxl streams the values. In that mode it has no hyperlinks, merged cells or formulas beside their values, and it
+holds a row of any length whole, so one quick pass over each sheet first collects those and enforces the limits.
+"""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.formula.translate import Translator
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter, range_boundaries
+
+from imports.manifest import limits
+from imports.manifest.sheets import Room, Sheet, parse_xml
+
+# Writers escape only control characters, and the underscore. Anything else of this shape is text, as in some links.
+_ESCAPE = re.compile(r"_x(005F|00[01][0-9A-F])_", re.I)
+
+
+def read_xlsx(content: bytes, archive: ZipFile) -> Iterator[Sheet]:
+    reader: Any = ExcelReader(io.BytesIO(content), read_only=True, keep_links=False)
+    reader.read_manifest()
+    reader.read_workbook()
+    found = [(sheet, part) for sheet, part in reader.parser.find_sheets() if part.Type.endswith("/worksheet")]
+    visible = {part.target: sheet.name for sheet, part in found if sheet.state == "visible"}
+    layouts = {path: _Layout(archive, path) for path in visible}
+    book, room = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False), Room()
+    for path, name in visible.items():
+        sheet, layout = Sheet(name, room), layouts[path]
+        rows = book[name].iter_rows(1, layout.last_row, 1, layout.width, values_only=True) if layout.width else ()
+        for number, values in enumerate(rows, 1):
+            if number in layout.formulas or values.count(None) < len(values):
+                sheet.add(number, [_text(value) for value in values], layout.formulas.get(number, {}))
+        if layout.hyperlinks:
+            targets = {part.Id: part.Target for part in get_dependents(archive, get_rels_path(path))}
+            for cells, id, fragment in layout.hyperlinks:
+                sheet.link(*_span(cells), targets.get(id, "") + (fragment and f"#{fragment}"))
+        for numbers, places in map(_span, layout.merged):
+            sheet.fill_down(numbers, places.start)
+        yield sheet
+
+
+class _Layout:
+    """What a sheet holds besides its values."""
+
+    def __init__(self, archive: ZipFile, path: str) -> None:
+        self.width = self.last_row = 0
+        self.formulas: dict[int, dict[int, str]] = defaultdict(dict)
+        self.hyperlinks: list[tuple[str, str, str]] = []  # cells, relationship and fragment
+        self.merged: list[str] = []
+        self._row = self._cells = self._filled_rows = 0
+        self._cell = ""
+        self._formula: list[str] | None = None
+        self._shared_as: str | None = None
+        self._shared: dict[str, Translator] = {}
+        with archive.open(path) as source:
+            parse_xml(source, self._start, self._end, self._text)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag == "c":
+            self._cell, self._cells = attributes.get("r", ""), self._cells + 1
+            if self._cells > limits.SHEET_COLUMNS:
+                raise limits.too_many_columns(self._row)
+        elif tag in ("v", "is", "f"):
+            self._filled_rows += self.last_row < self._row
+            self.width, self.last_row = max(self.width, self._column()), self._row
+            if self.width > limits.MOST_COLUMNS:
+                raise limits.too_many_columns(self._row)
+            if tag == "f":
+                self._formula, self._shared_as = [], attributes.get("si")
+        elif tag == "row":
+            number = int(attributes.get("r", self._row + 1))
+            if not self._row < number <= limits.SHEET_ROWS:
+                raise ValueError("rows out of order")
+            if self._filled_rows > limits.MOST_LINES + limits.LINES_ABOVE_HEADER:
+                raise limits.too_many_lines()
+            self._row, self._cells = number, 0
+        elif tag == "mergeCell":
+            self.merged.append(attributes["ref"])
+        elif tag == "hyperlink":
+            ids = [value for name, value in attributes.items() if name.endswith(":id")]
+            self.hyperlinks += [(attributes["ref"], id, attributes.get("location", "")) for id in ids]
+
+    def _text(self, text: str) -> None:
+        if self._formula is not None:
+            self._formula.append(text)
+
+    def _end(self, tag: str) -> None:
+        if self._formula is None:
+            return
+        formula, self._formula = "=" + "".join(self._formula), None
+        cell = f"{get_column_letter(self._column())}{self._row}"
+        if self._shared_as in self._shared:  # filled down from another cell
+            formula = self._shared[self._shared_as].translate_formula(cell)
+        elif "HYPERLINK" not in formula.upper():
+            return
+        elif self._shared_as is not None:
+            self._shared[self._shared_as] = Translator(formula, cell)
+        self.formulas[self._row][self._column() - 1] = formula
+
+    def _column(self) -> int:
+        return coordinate_to_tuple(self._cell)[1] if self._cell else self._cells
+
+
+def _span(cells: str) -> tuple[range, range]:
+    left, top, right, bottom = range_boundaries(cells)
+    return range(top, bottom + 1), range(left - 1, right)
+
+
+def _text(value: object) -> str:
+    text = "" if value is None else str(value)
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text).replace("\0", "") if "_x" in text else text

@@ -1,0 +1,216 @@
+"""Lists as they are: with no header, no links, shared links, lyrics, and in other formats."""
+
+import io
+import json
+import zipfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.errors import Refusal
+from imports.manifest.columns import ColumnsNeeded
+from imports.manifest.reading import read_manifest
+from imports.models import ImportedKrithi, RowLyric, Task
+from imports.stages.by_hand import add_listing
+from imports.stages.soundness import faults
+from tests.support.manifests import as_csv, as_xlsx, imported, lines_of, link, rows_of
+from tests.support.rows import run_pipeline
+
+SONGS = [["Nagumomu", "Abheri"], ["Endaro", "Sri"], ["Bantu reeti", "Hamsanadam"], ["Marugelara", "Jayantasri"]]
+BARE = "".join(f"{raga}|{title}|Tyagaraja|{link(number)}\n" for number, (title, raga) in enumerate(SONGS))
+
+
+def titles(manifest):
+    return [line.listed.get("title") for line in manifest.lines()]
+
+
+def test_a_title_is_enough_and_nothing_is_fetched_without_a_link(db):
+    batch = imported("Song\nNagumomu\nEndaro\n", fetch=True)
+    assert (batch.status, batch.song_list.name) == ("finished", "songs")
+    assert set(batch.rows.values_list("url", "source", "page_key", "page")) == {("", None, None, "no_link")}
+    assert (batch.rows.count(), Task.objects.filter(stage="scrape").count()) == (2, 0)
+
+
+def test_songs_that_share_a_link_differ_unless_its_site_has_one_page_a_song(db):
+    blog = "http://guru-guha.blogspot.com/a.html"
+    rows = [["Varnam", "Todi", link(1)], ["Varnam", "Kalyani", link(1)], ["VARNAM", "todi", link(1)]]
+    batch = imported(as_csv(*rows, ["Vatapi", "Hamsadhwani", blog], ["Vatapi ganapatim", "", blog]))
+    assert batch.ledger == {"staged": 3, "repeated": 2}
+    assert sorted(batch.rows.values_list("title", "other_titles", "raga_text")) == [
+        ("Varnam", [], "Kalyani"),
+        ("Varnam", [], "Todi"),
+        ("Vatapi", ["Vatapi ganapatim"], "Hamsadhwani"),
+    ]
+    assert [row.title for row in batch.rows if row.key == row.page_key] == ["Vatapi"]
+
+
+def test_a_reference_is_kept_and_tells_songs_of_one_name_apart(db):
+    rows = [["Tillana", "Todi", "12"], ["Tillana", "Todi", "80"], ["Endaro", "Sri", "80"]]
+    batch = imported(as_csv(*rows, header=["Krithi", "Raga", "Page"]))
+    assert sorted(batch.rows.values_list("title", "reference")) == [
+        ("Endaro", "80"),
+        ("Tillana", "12"),
+        ("Tillana", "80"),
+    ]
+
+
+def test_lyrics_come_from_section_columns_in_any_script(db):
+    header = ["Krithi", "Pallavi", "Pallavi (Tamil)", "Anupallavi", "Charanam 1", "Charanam 2", "Meaning"]
+    imported(
+        as_csv(
+            ["Nagumomu", " nagumOmu\r\nganalEni ", "நகுமோமு", "-", "khaga rAju", "jaga mElE", "O Rama"], header=header
+        )
+    )
+    lyric = RowLyric.objects.get()
+    assert lyric.listed == {
+        "latin": [
+            {"type": "pallavi", "text": "nagumOmu\nganalEni"},
+            {"type": "charanam", "text": "khaga rAju", "number": 1},
+            {"type": "charanam", "text": "jaga mElE", "number": 2},
+        ],
+        "tamil": [{"type": "pallavi", "text": "நகுமோமு"}],
+    }
+    assert (lyric.listed_meaning, ImportedKrithi.objects.get().has_lyric) == ("O Rama", True)
+
+
+def test_a_lyrics_column_is_split_like_a_page(db):
+    imported(
+        as_csv(["Nagumomu", "Pallavi\nnagumOmu, ganalEni\n\nAnupallavi\nnaga rAja, dhara"], header=["Song", "Lyrics"])
+    )
+    sections = RowLyric.objects.get().listed["latin"]
+    assert [(it["type"], it["text"]) for it in sections] == [
+        ("pallavi", "nagumOmu, ganalEni"),
+        ("anupallavi", "naga rAja, dhara"),
+    ]
+
+
+@pytest.mark.parametrize("header", ["", "Scale|Piece|By|Where\n", "My songs\n\nScale|Piece|By|Where\n"])
+def test_an_unknown_header_or_none_is_refused_with_a_guess_that_works(db, header):
+    with pytest.raises(ColumnsNeeded, match="--columns=raga,title,composer,link"):
+        read_manifest((header + BARE).encode())
+    manifest = read_manifest((header + BARE).encode(), columns="raga,title,-,link")
+    assert titles(manifest) == [title for title, _ in SONGS]
+    assert any("Ignored" in note and "column 3" in note for note in manifest.notes)
+
+
+def test_links_that_begin_late_are_guessed(db):
+    with pytest.raises(ColumnsNeeded, match="--columns=raga,title,composer,link"):
+        read_manifest(("Todi|Kapali|Tyagaraja|\n" * 200 + BARE).encode())
+
+
+def test_a_song_whose_form_is_kriti_is_no_header(db):
+    with pytest.raises(ColumnsNeeded):
+        read_manifest(as_csv(*([*song, "kriti"] for song in SONGS), header=None).encode())
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ("raga,singer", "“singer” is not a column’s role"),
+        ("raga", "must be the title"),
+        ("title,song", "Only one"),
+        ("-,-,-,-,title", "the file has 4"),
+    ],
+)
+def test_roles_that_cannot_be_are_refused(db, columns, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_manifest(BARE.encode(), columns=columns)
+
+
+OBJECTS = [{"title": "Nagumomu", "raga": {"name": "Abheri"}, "year": 1}, {"source_url": link(1), "title": "எந்தரோ"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(OBJECTS),
+        json.dumps({"count": 2, "songs": OBJECTS}, indent=2, ensure_ascii=False),
+        "\r\n\r\n".join(map(json.dumps, OBJECTS)),
+        json.dumps([["Song", "Raga", "URL"], ["Nagumomu", "Abheri"], ["எந்தரோ", None, link(1)]]),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_json_in_any_usual_shape(text, encoding):
+    assert rows_of(text.encode(encoding)) == [["Nagumomu", "Abheri", ""], ["எந்தரோ", "", link(1)]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"title": "a"}\n{"title": \n', "not valid JSON"),
+        ("[" * 100_000, "nested too deeply"),
+        ("[]", "empty"),
+        ('[{"title": "a"}, "b"]', "Item 2"),
+    ],
+    ids=["cut", "deep", "empty", "mixed"],
+)
+def test_bad_json_is_refused_with_its_cause(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        lines_of(text)
+
+
+VALUES = st.recursive(
+    st.none() | st.floats() | st.text("a\0\ud800\n") | st.just('[{"type": 1}]'),
+    lambda inner: (
+        st.lists(inner) | st.dictionaries(st.sampled_from(["title", "ragas", "listed", "status", "url"]), inner)
+    ),
+    max_leaves=8,
+)
+
+
+@given(st.lists(VALUES, max_size=3))
+def test_any_json_is_read_or_refused(items):
+    with suppress(Refusal):
+        lines = lines_of(json.dumps([{"title": "Kapali"}, *items]))
+        assert all(line.reason or line.listed["title"] for line in lines)
+
+
+def as_ods(tables):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        hidden = '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
+        archive.writestr("content.xml", f"<office:document-content>{hidden}{tables}</office:document-content>")
+    return file.getvalue()
+
+
+def test_ods_with_links_merged_cells_comments_and_a_hidden_sheet():
+    def cell(text, options=""):
+        return f"<table:table-cell {options}><text:p>{text}</text:p></table:table-cell>"
+
+    def table(*rows, options=""):
+        blank = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
+        lines = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+        return f'<table:table table:name="Songs" {options}>{lines}{blank}</table:table>'
+
+    header = cell("Song") + cell("Raga") + cell("Link") + '<table:table-cell table:number-columns-repeated="16000"/>'
+    comment = "<office:annotation><text:p>check</text:p></office:annotation>"
+    first = cell(f"Bantu<text:s/>reeti{comment}") + cell("Todi", 'table:number-rows-spanned="2"')
+    first += cell(f'<text:a xlink:href="{link(1)}">here</text:a>')
+    second = cell("Endaro") + "<table:covered-table-cell/>"
+    second += cell("go", f"""table:formula='of:=HYPERLINK("{link("")}"&amp;[.A3];"go")'""")
+    content = as_ods(table(header, first, options='table:style-name="off"') + table(header, first, second))
+    assert rows_of(content) == [["Bantu reeti", "Todi", link(1)], ["Endaro", "Todi", link("Endaro")]]
+    with pytest.raises(Refusal, match="more than 200 columns"):
+        lines_of(as_ods(table(header, cell("a", 'table:number-columns-repeated="3000000"'))))
+
+
+def test_links_behind_the_words_of_a_sheet_without_a_header_get_a_column(db):
+    def change(sheet):
+        sheet["A1"].hyperlink = link(1)
+
+    manifest = read_manifest(as_xlsx(*SONGS, header=None, change=change), columns="title,raga,link")
+    assert [line.url for line in manifest.lines()] == [link(1), "", "", ""]
+
+
+def test_a_song_added_by_hand_is_one_listing_however_often_it_is_sent(admin_user):
+    lyrics = {"latin": [{"type": "charanam", "text": "khaga rAju", "number": 2}]}
+    listed = {"title": "Nagumomu", "ragas": ["Abheri"], "composer": "Tyagaraja"}
+    row, again = (add_listing(listed=listed, lyrics=lyrics, reference="p. 3", user=admin_user) for _ in range(2))
+    other = add_listing(listed={"title": "Endaro"}, lyrics={}, url=link(1), user=admin_user)
+    run_pipeline("check")
+    row.refresh_from_db()
+    assert (row, row.batch, row.song_list.name) == (again, other.batch, "Added by hand")
+    assert (row.raga.name, row.reference, RowLyric.objects.get().listed) == ("Abheri", "p. 3", lyrics)
+    assert (row.batch.status, row.batch.ledger, other.url, faults()) == ("finished", {"staged": 2}, link(1), [])
