@@ -51,7 +51,8 @@ class Edit:
         typed = self._typed(form if form_class is None else self._form_class())
         now = _split(form, form.initial)
         mine, theirs = _fingerprints(typed), _fingerprints(now)
-        changed = [name for name in typed if name in now and mine[name] != self._seen.get(name)]
+        shown = self._seen or typed  # a field can have come since, as a merge brings another reading
+        changed = [name for name in typed if name in now and name in shown and mine[name] != self._seen.get(name)]
         clashing = [name for name in changed if theirs[name] not in (self._seen.get(name), mine[name])]
         data = _join(now | {name: typed[name] for name in changed}) | {"version": form.initial["version"]}
         return form_for(type(form), entry, data), [_label(form, name) for name in clashing]

@@ -17,12 +17,17 @@ from catalog.admin.filters import TermFilter, term_filter
 from catalog.admin.lists import with_matched_line
 from catalog.admin.reporting import report_job
 from catalog.admin.song_forms import KrithiForm
+from catalog.fields import DETAILS
+from catalog.lexicon import current_lexicon
 from catalog.merging.krithis import merge_krithis, preview_krithi_merge
 from catalog.merging.preview import Preview
+from catalog.merging.sides import live_side
 from catalog.models import Action, Krithi, KrithiRaga
+from catalog.witnesses.support import support_for
 
 STATE_TONES = {"draft": "plain", "in_review": "warn", "published": "good", "archived": "bad"}
 MOST_RAGAS_LISTED = 3
+ALWAYS_SHOWN = ("composer", "tala")
 
 
 class RagaFilter(TermFilter):
@@ -98,12 +103,19 @@ class KrithiAdmin(EntryAdmin, SongAdmin):
         return " · ".join(filter(None, [self.raga(entry), self.tala_name(entry), str(entry.composer or "")]))
 
     def sheet_context(self, entry: Krithi) -> dict[str, Any]:
-        readings = list(entry.lyric_readings.all())
+        krithi = live_side(entry.pk)
+        values = krithi.values
         return {
             "status": self.status(entry),
-            "lyrics": {lyric.script: lyric.sections for lyric in readings if lyric.reading == 0},
-            "other_readings": [lyric for lyric in readings if lyric.reading],
-            "source_pages": list(entry.pages.all()),
+            "details": [
+                (field, getattr(entry, field.name) if field.kind else None, values[field].text)
+                for field in DETAILS
+                if field in values and field.name not in ALWAYS_SHOWN
+            ],
+            "lyrics": {script: lyric.sections for script, lyric in krithi.shown.items()},
+            "other_readings": [lyric for lyric in krithi.readings if lyric.reading],
+            "source_pages": krithi.pages,
+            "supports": support_for(krithi, current_lexicon()),
         }
 
     def preview(self, id: UUID, into_id: UUID) -> Preview:

@@ -10,6 +10,8 @@ from catalog.models import Action, Krithi
 from catalog.models.krithis import Lyrics
 from catalog.reading import ordered_ragas, shown_lyrics
 
+READING = "reading"
+
 
 def _song_fields() -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {
@@ -52,15 +54,23 @@ class KrithiForm(SongForm):
     def start_from(self, entry: Krithi) -> None:
         super().start_from(entry)
         self.initial.update(ragas=ordered_ragas([entry.pk])[entry.pk], lyrics=shown_lyrics([entry.pk])[entry.pk])
+        for other in entry.lyric_readings.exclude(reading=0):
+            name = f"{READING}{other.reading}"
+            self.fields.setdefault(name, LyricsField(label=f"Other reading {other.reading}"))
+            self.initial.setdefault(name, {})[other.script] = other.sections
 
     def save(self, entry: Krithi, *, user: Any, expected: str) -> tuple[Krithi, Action | None]:
         values = {name: value for name, value in self.cleaned_data.items() if name not in ("version", "lyrics")}
-        for field in (field for field in FIELDS if field.spelled):
-            # The spelling was that of the entry which has just been cleared or replaced.
-            was, now = getattr(entry, field.column), getattr(values[field.name], "pk", None)
-            if was and was != now and values[field.spelled] == getattr(entry, field.spelled):
-                values[field.spelled] = ""
+        names = [name for name in values if name.startswith(READING)]
+        readings = [values.pop(name) for name in names]
+        others = None if readings == [self.initial[name] for name in names] else readings
         ragas, lyrics = values.pop("ragas"), self.new_lyrics()
         return entry, editing.edit_krithi(
-            krithi_id=entry.pk, user=user, values=values, ragas=ragas, lyrics=lyrics, expected=expected
+            krithi_id=entry.pk,
+            user=user,
+            values=values,
+            ragas=ragas,
+            lyrics=lyrics,
+            other_readings=others,
+            expected=expected,
         )

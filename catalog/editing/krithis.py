@@ -1,6 +1,6 @@
 """Edits one krithi, or the state of many."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any
 from uuid import UUID
@@ -15,10 +15,9 @@ from catalog.history.versions import check_version
 from catalog.lexicon import current_lexicon
 from catalog.merging.sides import Side, live_side
 from catalog.merging.values import BLANK, dismissals, values_of
-from catalog.merging.writes import Writes
-from catalog.models import Action, Job, Krithi
-from catalog.models.krithis import Lyrics
-from catalog.sections import Section
+from catalog.merging.writes import Writes, readings_in
+from catalog.models import Action, Job, Krithi, Lyric
+from catalog.models.krithis import SCRIPTS, Lyrics
 from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_lyrics, clean_ragas, clean_song
 
@@ -30,9 +29,10 @@ def edit_krithi(
     values: Mapping[str, Any] | None = None,
     ragas: Iterable[TermOrId] | None = None,
     lyrics: Lyrics | None = None,
+    other_readings: Sequence[Lyrics] | None = None,
     expected: str | None = None,
 ) -> Action | None:
-    """`ragas` and `lyrics` are the whole as it should be; None leaves them alone."""
+    """`ragas`, `lyrics` and `other_readings`, in their order, are the whole as it should be; None leaves them alone."""
     with write_transaction():
         side, lexicon, writes = live_side(krithi_id), current_lexicon(), Writes()
         check_version(side.song, expected)
@@ -44,28 +44,14 @@ def edit_krithi(
             {script: it.sections for script, it in side.shown.items()} if lyrics is None else clean_lyrics(lyrics),
         )
         writes.place(side.song, columns)
+        if other_readings is not None:
+            _correct_readings(side, list(map(clean_lyrics, other_readings)), writes)
         for field in (*FIELDS, *LYRICS.values()):
             before, after = old.get(field, BLANK), new.get(field, BLANK)
             if not before.is_exactly(after):
                 writes.set_value(side, field, after)
                 writes.decide(side, field, dismissals(before, after, lexicon))
         with acting(user=user, verb="edit", summary=f"Edited “{side.song}”") as journal:
-            writes.apply(journal)
-        return journal.outcome
-
-
-def edit_reading(
-    *, krithi_id: UUID, reading_id: UUID, sections: list[Section], user: Any, expected: str | None = None
-) -> Action | None:
-    """Corrects a reading that is not the one shown. With no sections, it is deleted."""
-    with write_transaction():
-        side, writes = live_side(krithi_id), Writes()
-        check_version(side.song, expected)
-        reading = next((it for it in side.readings if it.pk == reading_id and it.reading), None)
-        if reading is None:
-            raise Refusal("That is no longer one of the krithi’s other readings.")
-        writes.rewrite(side, reading, clean_lyrics({reading.script: sections}).get(reading.script, []))
-        with acting(user=user, verb="edit", summary=f"Edited a reading of “{side.song}”") as journal:
             writes.apply(journal)
         return journal.outcome
 
@@ -90,6 +76,16 @@ def set_states(ids: Collection[UUID], *, journal: Journal, state: str) -> dict[s
     changing = [krithi for krithi in krithis if krithi.state != state]
     journal.update((krithi, {"state": state}) for krithi in changing)
     return {f"marked as {label}": len(changing), f"skipped: already {label}": len(krithis) - len(changing)}
+
+
+def _correct_readings(side: Side, others: Sequence[Lyrics], writes: Writes) -> None:
+    for script in SCRIPTS:
+        stored = dict(enumerate(readings_in(side, script)))
+        readings = [stored[0]] if stored else []
+        for number, lyrics in enumerate(others, 1):
+            old, sections = stored.get(number, Lyric(sections=[])), lyrics.get(script, [])
+            readings.append(old if old.sections == sections else Lyric(url=old.url, sections=sections))
+        writes.set_readings(side, script, readings)
 
 
 def _state(state: str) -> Krithi.State:

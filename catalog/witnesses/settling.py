@@ -11,7 +11,7 @@ from catalog.errors import Refusal
 from catalog.fields import BY_NAME, TITLE, Field
 from catalog.history.journal import Journal, acting
 from catalog.history.long_actions import FEW, start_long_action
-from catalog.history.obstacles import standing
+from catalog.history.versions import last_change
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.merging.sides import krithi_sides, live_side
 from catalog.merging.values import OPENING, Value, by_place, dismissals, words
@@ -140,9 +140,7 @@ def _summary(question: Question, taken: Sequence[Rival], lexicon: Lexicon) -> st
 
 def _overtaken(question: Question, lexicon: Lexicon) -> Refusal:
     song = question.krithi.song
-    latest = standing().filter(subject=song.pk).select_related("action__user").order_by("pk").last()
-    by = f" The last change was by {latest.action.who}: {latest.action.summary.rstrip('.')}." if latest else ""
     return Refusal(
         f"The {_noun(question.field)} of “{song}”, or what its sources say, has changed since you opened it, so your "
-        f"choice was not applied. It is now {words(question.ours, lexicon) or 'empty'}.{by}"
+        f"choice was not applied. It is now {words(question.ours, lexicon) or 'empty'}.{last_change(song.pk)}"
     )

@@ -20,12 +20,13 @@ from imports.admin.merges import MergePages
 from imports.admin.queues import Queue, RowList
 from imports.admin.reviewing import ReviewPage
 from imports.admin.row_actions import ACTIONS
+from imports.admin.splits import SplitPages
 from imports.admin.standing import MAY_DECIDE, quality_badge, row_badges
 from imports.models import ImportedKrithi
 from imports.review import approving, strong_merges
 
 
-class RowAdmin(ReviewPage, DecisionButtons, MergePages, CorrectionPage, SongAdmin):
+class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, CorrectionPage, SongAdmin):
     change_list_template = "admin/imports/rows.html"
     when_empty = "No row is waiting for a decision."
     list_display = ["song", "raga_name", "composer_name", "standing", "score", "site"]

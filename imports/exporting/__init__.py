@@ -31,7 +31,9 @@ def download(what: str, subject: Any, format: str) -> StreamingHttpResponse:
 def respond(export: Export, format: str) -> StreamingHttpResponse:
     if format not in FORMATS:
         raise Refusal(f"The format must be one of {', '.join(FORMATS)}.")
-    response = StreamingHttpResponse(_pieces(export, format), content_type=FORMATS[format].content_type)
+    # A workbook is compressed, and whole before its first piece. Made now, it can still be refused with a page.
+    pieces = list(_pieces(export, format)) if format == "xlsx" else _pieces(export, format)
+    response = StreamingHttpResponse(pieces, content_type=FORMATS[format].content_type)
     response["Content-Disposition"] = content_disposition_header(True, f"{export.name}.{format}") or ""
     return response
 

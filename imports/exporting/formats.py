@@ -60,6 +60,15 @@ def _csv(export: Export) -> Iterator[bytes]:
 
 
 def _xlsx(export: Export) -> Iterator[bytes]:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        yield from _workbook(export)
+    except (OSError, FileCreateError) as error:
+        raise Refusal(f"The workbook could not be put together in the folder for temporary files: {error}") from error
+
+
+def _workbook(export: Export) -> Iterator[bytes]:
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as folder:

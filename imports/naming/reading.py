@@ -6,8 +6,7 @@ from uuid import UUID
 
 from catalog.fields import BY_NAME, DETAILS, TERM_FIELDS, Field
 from catalog.matching.cells import is_blank
-from catalog.matching.forms import form_of, is_only_form
-from catalog.matching.profiles import RAGAMALIKA
+from catalog.matching.forms import RAGAMALIKA, form_of, is_only_form
 from catalog.models.krithis import Lyrics
 from catalog.reading import pallavi_of
 from imports.models import ImportedKrithi, Source

@@ -58,8 +58,11 @@ def release_terms(*, terms: Mapping[UUID, Term], journal: Journal, freeing_rows:
 
 
 def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID], **_: Any) -> None:
-    decisions = Decision.objects.filter(row__in=subjects).values_list("pk", "action", "row__status")
-    if undone := [id for id, action, status in decisions if action == action_id and status == PENDING]:
+    decisions = Decision.objects.filter(row__in=subjects).values_list("pk", "action", "row__status", "action__verb")
+    # A split leaves its row decided either way, and is only ever undone whole.
+    if undone := [
+        id for id, action, status, verb in decisions if action == action_id and (status == PENDING or verb == "split")
+    ]:
         Decision.objects.filter(pk__in=undone).update(undone=True)
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from uuid import UUID
 
-from catalog.matching.titles import best_match, title_keys
+from catalog.matching.titles import Likeness, best_match, title_keys
 from catalog.models import Krithi
 from catalog.storage import bulk
 from imports.models import Candidate, Distinction, ImportedKrithi
@@ -43,4 +43,4 @@ def _are_alike(row: ImportedKrithi, krithi: Krithi) -> bool:
     ours, theirs = (
         [key for title in (song.title, *song.other_titles) for key in title_keys(title)] for song in (row, krithi)
     )
-    return bool(ours and theirs and best_match(ours, theirs).likeness)
+    return best_match(ours, theirs).likeness >= Likeness.RESPELLED

@@ -9,7 +9,7 @@ from catalog.history.journal import Journal
 from catalog.lexicon import current_lexicon
 from catalog.merging.sides import Side, krithi_sides
 from catalog.merging.writes import Writes
-from catalog.models import Disagreement, Provenance
+from catalog.models import Disagreement, Krithi, Provenance
 from catalog.signals import records_changed
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -69,7 +69,9 @@ def read_again(decided: Collection[UUID]) -> None:
     """The resolve stage leaves decided rows alone."""
     resolver, found = current_resolver(), [(it.row, it.lyric.lyrics) for it in listings(decided).values()]
     write_derived((row, RowReading(row, lyrics, row.source, resolver).values) for row, lyrics in found)
-    search.plan_index({row.pk: searchable(row, lyrics) for row, lyrics in found if row.krithi_id != row.pk})()
+    # A row that shares its id with a krithi shares its search entry too.
+    shared = set(Krithi.objects.filter(pk__in=bulk.listed(decided)).values_list("pk", flat=True))
+    search.plan_index({row.pk: searchable(row, lyrics) for row, lyrics in found if row.pk not in shared})()
 
 
 def _is_as_approved(krithi: Side) -> bool:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from catalog.fields import BY_NAME, FIELDS, LYRICS, RAGAS, TITLE
 from catalog.lexicon import Lexicon, current_lexicon
+from catalog.matching.forms import RAGAMALIKA
 from catalog.matching.titles import best_match, title_keys
 from catalog.merging.sides import CHOSEN, Choices, Side, krithi_sides
 from catalog.merging.values import BLANK, Values, agrees, dismissals, values_of, words
@@ -161,6 +162,6 @@ def _other_credits(values: Values, witnesses: Sequence[Witness], page: Witness, 
         for given in page.says.get(field, []):
             if not any(agrees(value, given, lexicon) for value in accepted):
                 yield f"The page gives the {field.label.lower()} as “{given.text}”, not {ours}."
-    is_ragamalika = any(value.text == "ragamalika" for value in page.says.get(BY_NAME["form"], []))
+    is_ragamalika = any(value.text == RAGAMALIKA for value in page.says.get(BY_NAME["form"], []))
     if is_ragamalika and RAGAS not in page.says and len(values.get(RAGAS, BLANK).terms) == 1:
         yield f"The page gives a ragamalika, not {words(values[RAGAS], lexicon)}."

@@ -12,6 +12,7 @@ from catalog.records import krithi_records
 from catalog.signals import catalog_changed
 from imports.models import Candidate, Distinction, ImportedKrithi, Mention, RowLyric
 from imports.review.approving import approve_all
+from imports.review.merging import merge
 from imports.review.revising import revise
 from imports.work.jobs import finish_job
 from tests.support.rows import stage
@@ -45,6 +46,13 @@ def catalogued(*songs):
     rows = stage(*songs)
     finish_job(approve_all(rows=rows_of(*rows), user=None))
     return [Krithi.objects.get(pk=row.pk) for row in rows]
+
+
+def joined(krithi, details, list_name="other"):
+    """Stages the song in another list, merges it into the krithi, and returns its row."""
+    [row] = stage(details, list_name=list_name)
+    merge(row_id=row.pk, into_id=krithi.pk, user=None)
+    return fresh(row)
 
 
 def take_back(action, subject=None):

@@ -1,6 +1,9 @@
 import csv
+import errno
 import io
 import json
+from functools import partial
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
@@ -171,3 +174,14 @@ def test_an_export_never_replaces_the_installation(settings, tmp_path, monkeypat
     for path in (tmp_path / "grantha.sqlite3", tmp_path / "grantha.sqlite3-wal", *own):
         with pytest.raises(Refusal, match="own files"), replacing(path):
             pass
+
+
+@pytest.mark.parametrize("step", ["xlsxwriter.worksheet.Worksheet.write_string", "zipfile.ZipFile.write"])
+def test_a_workbook_that_finds_the_disk_full_is_refused_in_words(monkeypatch, step):
+    monkeypatch.setattr(step, Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+    for export in (
+        partial(exported, "rows", "xlsx"),
+        partial(exporting.download, "rows", ImportedKrithi.objects.all(), "xlsx"),
+    ):
+        with pytest.raises(Refusal, match="No space left"):
+            export()

@@ -21,6 +21,7 @@ from imports import duplicates
 from imports.models import Candidate, ImportedKrithi, Mention
 from imports.naming import resolving
 from imports.review import approving, correcting, deciding, merging, strong_merges
+from imports.review.splitting import split
 from imports.review.teaching import Lesson, teach
 from imports.review.witnesses import compare_again
 from imports.stages.soundness import faults
@@ -40,7 +41,11 @@ def row(number):
 
 
 def krithi(number):
-    return pick(Krithi.objects.order_by("pk").values_list("pk", flat=True), number)
+    return pick(Krithi.objects.order_by("title", "pk").values_list("pk", flat=True), number)
+
+
+def listing(number):
+    return pick(ROWS.filter(krithi__in=ROWS.filter(status="merged").values("krithi")).order_by("url"), number).pk
 
 
 def raga(number):
@@ -90,6 +95,8 @@ STEPS = [
     lambda a, b: editing.delete_terms(term_ids=[raga(a)], user=None),
     lambda a, b: settled(a, take=b % 3 > 0),
     lambda a, b: settled_in_bulk(a, take=b % 3 > 0),
+    lambda a, b: split(row_id=listing(a), user=None),
+    lambda a, b: split(row_id=listing(a), into_id=krithi(b), user=None, choices=choices(a)),
     # Out of order: it is either refused or leaves the rest undoable.
     lambda a, b: undo(action_id=pick(undoable(), a), user=None),
     lambda a, b: undo(action_id=pick(undoable(), a), user=None, subject=pick(ROWS.order_by("url"), b).pk),

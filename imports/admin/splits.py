@@ -1,0 +1,68 @@
+"""Splitting a listing from its krithi: see what the krithi loses, choose where the listing goes, confirm."""
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern, reverse
+
+from catalog import search
+from catalog.admin.base import ListAdmin
+from catalog.admin.fields import term_field
+from catalog.admin.merging import MOST_OFFERED, Offer, choices
+from catalog.admin.reporting import report
+from catalog.errors import Refusal
+from catalog.lexicon import current_lexicon
+from catalog.models import Krithi
+from imports.admin.sheets import sheets
+from imports.review.splitting import preview_split, split
+from imports.review.versions import find_row
+
+MAY_SPLIT = "catalog.change_krithi"
+
+
+class ComposerForm(forms.Form):
+    composer = term_field("composer")
+
+
+class SplitPages(ListAdmin):
+    def pages(self) -> list[URLPattern]:
+        route = "<uuid:id>/split/"
+        return [
+            self.page(route, self.split_row, "split", permission=MAY_SPLIT, post=MAY_SPLIT),
+            self.page(f"{route}<uuid:into_id>/", self.split_row, "split_into", permission=MAY_SPLIT, post=MAY_SPLIT),
+            *super().pages(),
+        ]
+
+    def split_row(self, request: HttpRequest, id: UUID, into_id: UUID | None = None) -> HttpResponse:
+        if request.method == "POST":
+            return self._confirm_split(request, id, into_id)
+        preview = preview_split(row_id=id, into_id=into_id)
+        query = request.GET.get("q") or preview.row.title
+        others = Krithi.objects.exclude(pk=preview.krithi.pk)
+        ids = [] if into_id else search.best_matches(others, query, MOST_OFFERED)
+        found = sheets(ids, current_lexicon())
+        return self.render(
+            request,
+            "admin/imports/split.html",
+            title=f"Split “{preview.row}” from “{preview.krithi}”",
+            preview=preview,
+            form=ComposerForm(label_suffix=""),
+            q=query,
+            offers=[Offer(found[it].title, found[it].summary, self.url("split_into", id, it)) for it in ids],
+        )
+
+    def _confirm_split(self, request: HttpRequest, id: UUID, into_id: UUID | None) -> HttpResponse:
+        form, left = ComposerForm(request.POST), find_row(id).krithi_id
+        if not form.is_valid():
+            raise Refusal("That composer is no longer in the vocabulary. Choose again.")
+        action = split(
+            row_id=id,
+            into_id=into_id,
+            choices=choices(request.POST),
+            composer=form.cleaned_data["composer"],
+            user=request.user,
+            expected=request.POST.get("version", ""),
+        )
+        report(request, action, reverse("admin:catalog_krithi_change", args=[left]))
+        return HttpResponseRedirect(reverse("admin:catalog_krithi_change", args=[find_row(id).krithi_id]))

@@ -1,0 +1,115 @@
+"""Detaches a listing from its krithi, into a krithi of its own or into another, with whatever only it supported."""
+
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+from catalog.errors import Refusal
+from catalog.fields import SONG_COLUMNS
+from catalog.history.journal import Journal, acting
+from catalog.history.versions import changed_meanwhile, fingerprint
+from catalog.history.wording import Line
+from catalog.lexicon import current_lexicon
+from catalog.merging.preview import Choices, Preview
+from catalog.merging.sides import Side, live_side
+from catalog.merging.songs import absorb, preview_songs
+from catalog.merging.values import Value, words
+from catalog.merging.writes import Writes
+from catalog.models import Action, Kind, Krithi
+from catalog.storage.transactions import write_transaction
+from catalog.values import TermOrId, clean_term
+from catalog.witnesses.changing import after_leaving, detach
+from imports.models import Distinction, ImportedKrithi
+from imports.naming.reading import COMPOSER
+from imports.review.deciding import record_decisions, tell_apart
+from imports.review.versions import find_row
+from imports.review.witnesses import all_witnesses, listings_of
+
+Status = ImportedKrithi.Status
+
+
+class SplitPreview(NamedTuple):
+    row: ImportedKrithi
+    krithi: Krithi
+    changes: list[Line]
+    """To the krithi that it leaves."""
+    merge: Preview | None
+    version: str
+
+
+def preview_split(*, row_id: UUID, into_id: UUID | None = None) -> SplitPreview:
+    return _Split(row_id, into_id).preview()
+
+
+def split(
+    *,
+    row_id: UUID,
+    user: Any,
+    into_id: UUID | None = None,
+    choices: Choices | None = None,
+    composer: TermOrId | None = None,
+    expected: str | None = None,
+) -> Action | None:
+    """Without `into_id` it becomes a krithi, by `composer` if it names none that is known."""
+    with write_transaction():
+        parting = _Split(row_id, into_id)
+        row, old, into = parting.row, parting.krithi.song, parting.into
+        if expected is not None and expected != parting.preview().version:
+            raise changed_meanwhile(old)
+        where = f"into “{into.song}”" if into else "into a krithi of its own"
+        with acting(user=user, verb="split", summary=f"Split “{row}” from “{old}”, {where}") as journal:
+            writes = Writes()
+            detach(parting.krithi, row.pk, parting.changes, parting.others, writes)
+            writes.apply(journal)
+            target = into or _new_krithi(row, composer, journal)
+            absorb([(target, parting.leaving, choices or {})], journal)
+            record_decisions(journal, Status.MERGED if into else Status.APPROVED, {row: target.song.pk})
+            # The listing may once have been a krithi, whose old address must lead to where the song is now.
+            redirects = Krithi.with_redirects.filter(pk=row.pk, merged_into=old.pk)
+            journal.update((redirect, {"merged_into_id": target.song.pk}) for redirect in redirects)
+            if not Distinction.objects.filter(song=old.pk, other=target.song.pk).exists():
+                tell_apart(old.pk, [target.song.pk], journal)
+            journal.mark_changed([old.pk, target.song.pk])
+        return journal.outcome
+
+
+class _Split:
+    def __init__(self, row_id: UUID, into_id: UUID | None) -> None:
+        self.row = row = find_row(row_id)
+        if row.krithi_id is None:
+            raise Refusal(f"“{row}” is {row.status}, so it is part of no krithi.")
+        self.krithi = krithi = live_side(row.krithi_id)
+        if into_id == row.krithi_id:
+            raise Refusal(f"“{row}” is already a listing of “{krithi.song}”.")
+        if len(krithi.pages) < 2:
+            raise Refusal(
+                f"“{row}” is the only listing of “{krithi.song}”. Edit that krithi, or merge it with another."
+            )
+        self.into = live_side(into_id) if into_id else None
+        listings = {listing.row.pk: listing for listing in listings_of([krithi])[krithi.song.pk]}
+        own = listings.pop(row.pk)
+        self.leaving, self.others = own.side(), all_witnesses(listings.values())
+        self.leaving.pages = [page for page in krithi.pages if page.pk == row.pk]
+        self.changes = after_leaving(krithi, self.leaving, own.witnesses, self.others, current_lexicon())
+
+    def preview(self) -> SplitPreview:
+        lexicon, values, krithi = current_lexicon(), self.krithi.values, self.krithi.song
+        assert isinstance(krithi, Krithi)
+        lines = [Line(it.label, words(values[it], lexicon), words(new, lexicon)) for it, new in self.changes.items()]
+        merge = preview_songs(self.into, self.leaving) if self.into else None
+        version = fingerprint(self.krithi.version, self.leaving.version, lines, merge.version if merge else "")
+        return SplitPreview(self.row, krithi, lines, merge, version)
+
+
+def _new_krithi(row: ImportedKrithi, composer: TermOrId | None, journal: Journal) -> Side:
+    """It has the listing's plain fields, and gains the rest as in any merge."""
+    is_taken = Krithi.with_redirects.filter(pk=row.pk).exists()
+    krithi = Krithi(id=uuid4() if is_taken else row.pk, **{column: getattr(row, column) for column in SONG_COLUMNS})
+    side, writes = Side(krithi), Writes()
+    if krithi.composer_id is None:
+        if not composer:
+            raise Refusal(f"“{row}” names no known composer, and a krithi needs one. Choose the composer.")
+        writes.set_value(side, COMPOSER, Value((clean_term(composer, Kind.COMPOSER, current_lexicon()),)))
+        writes.decide(side, COMPOSER, {})
+    writes.place(krithi, {})
+    writes.apply(journal)
+    return side

@@ -1,0 +1,107 @@
+"""The queue of disagreements and the krithi's page, as a curator uses them."""
+
+import pytest
+
+from catalog.editing import edit_krithi
+from catalog.models import Disagreement, Lyric
+from tests.support.review import as_shown, catalogued, disagreements, joined, lyric, say, term
+from tests.support.rows import song
+from tests.support.tab import Tab
+
+pytestmark = pytest.mark.django_db
+QUEUE = "catalog_disagreement_changelist"
+
+
+@pytest.fixture
+def tab():
+    return Tab()
+
+
+def asked(tab):
+    return tab.texts("//form[contains(@class, 'question')]/h2/a")
+
+
+def test_one_field_is_settled_at_a_time_and_a_dismissed_value_never_returns(tab):
+    [krithi] = catalogued(song("Nagumomu", "Kalyani", tala="Adi"))
+    row = joined(krithi, song("Nagumomu", "Abheri", tala="Rupakam"))
+    assert "Took Abheri as the raga" in tab.open(QUEUE).press("Take this").said
+    assert "Kept the tala" in tab.press("Keep ours").said
+    assert (as_shown(krithi.pk)["ragas"], as_shown(krithi.pk)["tala"], asked(tab)) == (["Abheri"], "Adi", [])
+    say(row, tala="rUpakaM", ragas=["Todi"])
+    assert disagreements(krithi.pk) == {"ragas": [(["Todi"], "other")]}
+    tab.press("Undo")
+    assert disagreements(krithi.pk).keys() == {"ragas", "tala"}
+
+
+def test_values_that_nothing_supports_come_first_and_the_queue_can_be_filtered_and_skipped(tab):
+    *supported, bare = catalogued(song("Endaro"), song("Sobhillu", composer="Syama Sastri"), song("Nagumomu"))
+    for krithi in supported:
+        joined(krithi, song(krithi.title, "Todi", composer=""))
+    say(bare, ragas=["Abheri"])
+    assert (asked(tab.open(QUEUE)), "No source gives this now" in tab.text) == (["Nagumomu"], True)
+    assert {*asked(tab.follow("Skip")), *asked(tab.follow("Skip"))} == {"Endaro", "Sobhillu"}
+    assert "That was the last one" in tab.follow("Skip").text
+    assert asked(tab.open(QUEUE, query=f"?list=other&composer={term('composer', 'Syama Sastri')}")) == ["Sobhillu"]
+    assert asked(tab.open(QUEUE, query="?field=tala")) == asked(tab.open(QUEUE, query="?composer=x&after=y")) == []
+    assert Tab("Viewer").open(QUEUE, query="?list=other&field=ragas").buttons == ["Filter", "Show all", "Next S"]
+
+
+def test_a_stale_page_overwrites_no_colleagues_edit(tab, admin_user):
+    [krithi] = catalogued(song("Nagumomu", tala="Adi"))
+    say(krithi, tala="Rupakam")
+    tab.open(QUEUE)
+    edit_krithi(
+        krithi_id=krithi.pk, user=admin_user, values={"language": "Telugu", "tala": term("tala", "Misra Chapu")}
+    )
+    said = tab.press("Take this").said
+    assert "your choice was not applied. It is now Misra Chapu. Its last change was by admin" in said
+    edit_krithi(krithi_id=krithi.pk, user=admin_user, values={"language": "Tamil"})
+    assert "Took Rupaka" in tab.press("Take this").said
+
+
+def test_every_tala_is_taken_from_one_list_but_not_over_a_curators_choice(tab):
+    krithis = catalogued(*(song(f"Song {letter}", tala="Adi") for letter in "ABCD"))
+    for krithi, tala in zip(krithis, ["Rupakam", "Rupakam", "Zzyzx"], strict=False):
+        joined(krithi, song(krithi.title, "Todi", tala=tala))
+    edit_krithi(krithi_id=krithis[0].pk, user=None, values={"tala": term("tala", "Misra Chapu")})
+    tab.open(QUEUE, query="?list=other&field=tala")
+    joined(krithis[3], song("Song D", tala="Rupakam"))
+    assert "nothing was done" in tab.press("Take every tala").said
+    said = tab.press("Take every tala").said
+    assert "2 taken; 1 skipped: a curator chose the value; 1 skipped: the name is not in the vocabulary" in said
+    assert [as_shown(krithi.pk)["tala"] for krithi in krithis] == ["Misra Chapu", "Rupaka", "Adi", "Rupaka"]
+    assert "2 dismissed" in tab.press("Keep ours for all 2").said
+    assert [it.field for it in Disagreement.objects.all()] == ["ragas"] * 3
+
+
+def test_a_lyric_is_taken_by_section_and_an_edit_to_another_section_stays(tab):
+    [krithi] = catalogued(song("Nagumomu", lyrics=lyric("nagumomu", "jagamele", "khagaraju")))
+    edit_krithi(krithi_id=krithi.pk, user=None, lyrics=lyric("nagumomu ganaleni", "jagamele", "khagaraju"))
+    theirs = lyric("nagumomu", "jagamele paramatma", "khagaraju ni", "evarito")
+    theirs["latin"].insert(1, {"type": "anupallavi", "text": "nagaraja dhara"})
+    say(krithi, lyrics=theirs)
+    assert tab.open(QUEUE).texts("//legend") == ["Charanam", "Charanam", "Anupallavi", "Charanam"]
+    assert "paramatma" in tab.texts("//ins")
+    radios = [tab.page.xpath(f"//input[@name='section-{number}']/@value")[1] for number in (1, 3, 4)]
+    tab.press("Apply these choices", **dict(zip(["section-1", "section-3", "section-4"], radios, strict=True)))
+    words = [section["text"] for section in as_shown(krithi.pk)["lyrics"]["latin"]]
+    assert words == ["nagumomu ganaleni", "nagaraja dhara", "jagamele paramatma", "khagaraju", "evarito"]
+    assert disagreements(krithi.pk) == {}
+
+
+def test_a_krithis_page_says_who_says_what(tab):
+    [krithi] = catalogued(song("Nagumomu", "Abheri", lyrics=lyric("nagumomu"), scraped={"raga": "AbhEri"}))
+    joined(krithi, song("Nagumomu", "Todi", url="", lyricist="Purandara Dasa"), "book")
+    lines = tab.open("catalog_krithi_change", krithi.pk).texts("//dl[@class='support']/div")
+    assert "Raga Abheri songs , songs.example book gives “Todi” Open disagreement" in lines
+    assert "Lyricist Purandara Dasa book" in lines
+    assert asked(tab.follow("Open disagreement")) == ["Nagumomu"]
+
+
+def test_another_reading_can_be_edited_and_outlasts_a_form_that_never_showed_it(tab):
+    [krithi] = catalogued(song("Nagumomu", lyrics=lyric("nagumomu")))
+    tab.open("catalog_krithi_edit", krithi.pk)
+    joined(krithi, song("Nagumomu", lyrics=lyric("nagumomu ganaleni")))
+    assert "Edited" in tab.press("Save", language="Telugu").said
+    tab.follow("Edit").press("Save", **{"reading1-latin-text": "nagumomu ganaleni na jali"})
+    assert [it.sections[0]["text"] for it in Lyric.objects.all()] == ["nagumomu", "nagumomu ganaleni na jali"]

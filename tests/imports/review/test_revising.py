@@ -1,0 +1,119 @@
+"""A decided listing's list or page says something new."""
+
+import pytest
+
+from catalog.editing import edit_krithi
+from catalog.merging.terms import merge_terms
+from catalog.models import Action, Disagreement, Krithi, Lyric
+from catalog.witnesses.agreement import agreement
+from imports.models import ImportedKrithi, SongList
+from imports.review.revising import follow_list
+from imports.review.teaching import Lesson, teach
+from tests.support.review import (
+    as_shown,
+    catalogued,
+    disagreements,
+    fresh,
+    joined,
+    lyric,
+    say,
+    take_back,
+    term,
+)
+from tests.support.rows import song
+
+pytestmark = pytest.mark.django_db
+TAMIL = lyric("நகுமோமு", script="tamil")
+
+
+def test_a_new_version_fills_blanks_and_overwrites_nothing():
+    [krithi] = catalogued(song("Nagumomu", "Kalyani"))
+    assert say(krithi, ragas=["Abheri"], tala="Adi") == {"filled in": 1, "with a disagreement": 1}
+    assert (as_shown(krithi.pk)["ragas"], as_shown(krithi.pk)["tala"]) == (["Kalyani"], "Adi")
+    assert disagreements(krithi.pk) == {"ragas": [(["Abheri"], "songs")]}
+    assert (Disagreement.objects.get().supported, fresh(krithi).raga.name) == (False, "Abheri")
+
+
+def test_a_disagreement_is_never_superseded_withdrawn_or_only_a_spelling():
+    [krithi] = catalogued(song("Nagumomu", "Kalyani", tala="Adi", language="Telugu", lyrics=lyric("nagumomu")))
+    for raga in ("Todi", "Abheri"):
+        say(krithi, ragas=[raga])
+        assert disagreements(krithi.pk) == {"ragas": [([raga], "songs")]}
+    say(krithi, ragas=["mEcakalyANi"], tala="Aadi", language="telugu", lyrics=lyric("nagumOmu"))
+    assert disagreements(krithi.pk) == {}
+
+
+def test_a_line_that_is_gone_deletes_nothing_and_says_nothing():
+    [krithi] = catalogued(song("Nagumomu"))
+    row = joined(krithi, song("Nagumomu", "Abheri", tala="Adi"))
+    ImportedKrithi.objects.filter(pk=row.pk).update(line_gone=True)
+    say(row)
+    assert (disagreements(krithi.pk), as_shown(krithi.pk)["tala"], krithi.pages.count()) == ({}, "Adi", 2)
+
+
+def test_a_title_that_a_list_takes_back_does_not_stay_behind():
+    [krithi] = catalogued(song("Nagumomu", other_titles=["Endaro"]))
+    say(krithi, other_titles=["Nagumomu ganaleni"])
+    assert (as_shown(krithi.pk)["titles"], disagreements(krithi.pk)) == (["Nagumomu", "Nagumomu ganaleni"], {})
+    say(krithi, title="Nagumomu galavani", other_titles=[])
+    assert as_shown(krithi.pk)["titles"] == ["Nagumomu", "Nagumomu galavani"]
+    assert disagreements(krithi.pk) == {"title": [("Nagumomu galavani", "songs")]}
+
+
+def test_a_curators_choices_stand_and_empty_is_one():
+    [krithi] = catalogued(song("Nagumomu", tala="Adi", lyrics=lyric("nagumomu")))
+    edit_krithi(krithi_id=krithi.pk, user=None, values={"tala": None}, lyrics=lyric("nagumomu ganaleni"))
+    assert (Krithi.objects.get().tala_text, disagreements(krithi.pk)) == ("", {})
+    say(krithi, tala="Rupakam", lyrics=lyric("nagumomu") | TAMIL)
+    assert (as_shown(krithi.pk)["tala"], as_shown(krithi.pk)["lyrics"]) == (None, lyric("nagumomu ganaleni") | TAMIL)
+    assert disagreements(krithi.pk) == {"tala": [("Rupaka", "songs")]}
+
+
+@pytest.mark.parametrize(("authority", "tala"), [(2, None), (3, "Misra Chapu")])
+def test_a_blank_that_sources_contest_is_filled_only_by_a_higher_authority(authority, tala):
+    [krithi] = catalogued(song("Nagumomu"))
+    second = joined(krithi, song("Nagumomu"), "second")
+    ImportedKrithi.objects.filter(pk=second.pk).update(listed=second.listed | {"tala": "Adi"})
+    say(krithi, tala="Rupakam")
+    assert as_shown(krithi.pk)["tala"] is None
+    SongList.objects.create(name="third", authority=authority)
+    joined(krithi, song("Nagumomu", tala="Misra Chapu"), "third")
+    assert as_shown(krithi.pk)["tala"] == tala
+    assert len(disagreements(krithi.pk)["tala"]) == (2 if tala else 3)
+
+
+def test_a_late_lyric_completes_the_krithi_and_its_approval_can_still_be_undone():
+    [krithi] = catalogued(song("Nagumomu"))
+    say(krithi, lyrics=lyric("nagumomu"), scraped={"tala": "Adi"})
+    assert (as_shown(krithi.pk)["lyrics"], as_shown(krithi.pk)["tala"]) == (lyric("nagumomu"), "Adi")
+    take_back(Action.objects.get(verb="approve"))
+    assert (Lyric.objects.count(), fresh(krithi).has_lyric) == (0, True)
+
+
+def test_a_changed_page_replaces_its_own_reading_and_not_the_one_shown():
+    [krithi] = catalogued(song("Nagumomu", lyrics=lyric("nagumomu", "jagamele")))
+    for words in ("khagaraju", "evarito"):
+        say(krithi, lyrics=lyric("nagumomu", words))
+        assert [reading.sections[1]["text"] for reading in Lyric.objects.all()] == ["jagamele", words]
+        assert disagreements(krithi.pk) == {"lyrics": [(words, "songs.example")]}
+
+
+def test_disagreements_follow_the_vocabulary():
+    [krithi] = catalogued(song("Nagumomu", "Kalyani"))
+    say(krithi, ragas=["Qwertini"])
+    assert disagreements(krithi.pk) == {"ragas": [(["Qwertini"], "songs")]}
+    teach(lessons=[Lesson("raga", "Qwertini", term=term("raga", "Varamu"))], user=None)
+    assert disagreements(krithi.pk) == {"ragas": [(["Varamu"], "songs")]}
+    merging = merge_terms(term_id=term("raga", "Varamu"), into_id=term("raga", "Kalyani"), user=None)
+    assert disagreements(krithi.pk) == {}
+    take_back(merging)
+    assert disagreements(krithi.pk) == {"ragas": [(["Varamu"], "songs")]}
+
+
+def test_how_often_a_list_agrees_is_counted_under_its_present_name():
+    [krithi] = catalogued(song("Nagumomu", "Abheri", tala="Adi"))
+    joined(krithi, song("Nagumomu", "Todi"), "book")
+    SongList.objects.filter(name="book").update(name="The book")
+    follow_list(SongList.objects.get(name="The book"), "book")
+    assert agreement(["songs", "The book", "book"]) == {"songs": (1, 2), "The book": (1, 2), "book": (0, 0)}
+    assert disagreements(krithi.pk) == {"ragas": [(["Todi"], "The book")]}
