@@ -16,10 +16,10 @@ from catalog.admin.base import ListAdmin
 from catalog.admin.differences import word_changes
 from catalog.admin.fields import term_field
 from catalog.admin.reporting import report, report_job
+from catalog.choosing.values import by_place, words
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, FIELDS, LYRICS
 from catalog.lexicon import current_lexicon
-from catalog.merging.values import by_place, words
 from catalog.models import Disagreement, Krithi
 from catalog.sections import LANGUAGE_TAGS, Section, heading
 from catalog.witnesses import settling
@@ -107,7 +107,7 @@ class DisagreementAdmin(ListAdmin):
         action = settling.settle(
             krithi_id=id,
             field=str(posted["field"]),
-            take=[unquote(str(key)) for key in keys if key],
+            take=[unquote(str(key)) for key in keys if key != "ours"],
             user=request.user,
             expected=posted.get("version", ""),
         )

@@ -17,11 +17,11 @@ from catalog.admin.filters import TermFilter, term_filter
 from catalog.admin.lists import with_matched_line
 from catalog.admin.reporting import report_job
 from catalog.admin.song_forms import KrithiForm
+from catalog.choosing.sides import live_side
 from catalog.fields import DETAILS
 from catalog.lexicon import current_lexicon
 from catalog.merging.krithis import merge_krithis, preview_krithi_merge
 from catalog.merging.preview import Preview
-from catalog.merging.sides import live_side
 from catalog.models import Action, Krithi, KrithiRaga
 from catalog.witnesses.support import support_for
 

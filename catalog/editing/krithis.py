@@ -7,15 +7,15 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from catalog.choosing.sides import Side, live_side
+from catalog.choosing.values import BLANK, dismissals, values_of
+from catalog.choosing.writes import Writes, readings_in
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, FIELDS, LYRICS, TERM_FIELDS
 from catalog.history.journal import Journal, acting
 from catalog.history.long_actions import start_long_action
 from catalog.history.versions import check_version
 from catalog.lexicon import current_lexicon
-from catalog.merging.sides import Side, live_side
-from catalog.merging.values import BLANK, dismissals, values_of
-from catalog.merging.writes import Writes, readings_in
 from catalog.models import Action, Job, Krithi, Lyric
 from catalog.models.krithis import SCRIPTS, Lyrics
 from catalog.storage.transactions import write_transaction

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any, cast
 from uuid import UUID
 
+from catalog.choosing.sides import Side, krithi_sides
 from catalog.errors import Refusal
 from catalog.history.journal import acting
 from catalog.history.versions import changed_meanwhile, fingerprint
 from catalog.merging.preview import Choices, Preview
-from catalog.merging.sides import Side, krithi_sides
 from catalog.merging.songs import absorb, preview_songs
 from catalog.models import Action, Krithi
 from catalog.signals import krithis_merged

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
+from catalog.choosing.rule import Offer, choose, needs_a_person
+from catalog.choosing.sides import Side, rival_offers
+from catalog.choosing.values import BLANK, agrees, dismissals, words
+from catalog.choosing.writes import Writes, readings_in
 from catalog.fields import FIELDS, LYRICS, TITLE, Field
 from catalog.history.journal import Journal
 from catalog.history.versions import fingerprint
 from catalog.lexicon import Lexicon, current_lexicon
-from catalog.merging.choosing import Offer, choose, needs_a_person
 from catalog.merging.preview import KEPT, OTHER, Choices, FieldChoice, Preview, taken_from_other
-from catalog.merging.sides import Side, rival_offers
-from catalog.merging.values import BLANK, agrees, dismissals, words
-from catalog.merging.writes import Writes, readings_in
 from catalog.models import Lyric, Song
 
 NOTHING = Offer(BLANK)

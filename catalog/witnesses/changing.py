@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
+from catalog.choosing.rule import Offer, choose
+from catalog.choosing.sides import CHOSEN, Side
+from catalog.choosing.values import BLANK, Value, Values, agrees
+from catalog.choosing.writes import Writes, choice_records, readings_in
 from catalog.fields import FIELDS, LYRICS, TITLE, Field
 from catalog.history.versions import fingerprint
 from catalog.lexicon import Lexicon
-from catalog.merging.choosing import Offer, choose
-from catalog.merging.sides import CHOSEN, Side
-from catalog.merging.values import BLANK, Value, Values, agrees
-from catalog.merging.writes import Writes, choice_records, readings_in
 from catalog.models import Choice, Lyric
 from catalog.witnesses.statements import Witness, offers_for, said_by
 

@@ -5,12 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-from catalog.fields import TITLE, Field
-from catalog.history.versions import fingerprint
-from catalog.ids import derive
-from catalog.lexicon import Lexicon
-from catalog.merging.sides import CHOSEN, Choices
-from catalog.merging.values import (
+from catalog.choosing.sides import CHOSEN, Choices
+from catalog.choosing.values import (
     BLANK,
     Value,
     Values,
@@ -21,6 +17,10 @@ from catalog.merging.values import (
     section_key,
     sound_of,
 )
+from catalog.fields import TITLE, Field
+from catalog.history.versions import fingerprint
+from catalog.ids import derive
+from catalog.lexicon import Lexicon
 from catalog.models import Disagreement
 from catalog.storage import bulk
 from catalog.witnesses.statements import Said, Witness, dismissed_keys

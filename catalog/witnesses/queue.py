@@ -8,10 +8,10 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from catalog.choosing.sides import Side, value_of
+from catalog.choosing.values import BLANK, Value, can_hold
 from catalog.fields import Field
 from catalog.history.versions import fingerprint
-from catalog.merging.sides import Side, value_of
-from catalog.merging.values import BLANK, Value, can_hold
 from catalog.models import Disagreement
 
 

@@ -7,15 +7,15 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from catalog.choosing.sides import krithi_sides, live_side
+from catalog.choosing.values import OPENING, Value, by_place, dismissals, words
+from catalog.choosing.writes import Writes
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, TITLE, Field
 from catalog.history.journal import Journal, acting
 from catalog.history.long_actions import FEW, start_long_action
 from catalog.history.versions import last_change
 from catalog.lexicon import Lexicon, current_lexicon
-from catalog.merging.sides import krithi_sides, live_side
-from catalog.merging.values import OPENING, Value, by_place, dismissals, words
-from catalog.merging.writes import Writes
 from catalog.models import Action, Disagreement, Job
 from catalog.sections import Section
 from catalog.storage.transactions import write_transaction

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
+from catalog.choosing.rule import Offer
+from catalog.choosing.sides import Choices
+from catalog.choosing.values import Value, can_hold, key_of, present_key
 from catalog.fields import BY_NAME, Field
 from catalog.lexicon import Lexicon
-from catalog.merging.choosing import Offer
-from catalog.merging.sides import Choices
-from catalog.merging.values import Value, can_hold, key_of, present_key
 from catalog.models import Provenance
 
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from catalog.choosing.sides import Side
+from catalog.choosing.values import BLANK, words
 from catalog.fields import FIELDS, LYRICS, TITLE, Field
 from catalog.lexicon import Lexicon
-from catalog.merging.sides import Side
-from catalog.merging.values import BLANK, words
 from catalog.models import Disagreement, Provenance
 from catalog.witnesses.statements import said_by
 

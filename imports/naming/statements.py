@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import UUID
 
+from catalog.choosing.values import Value
 from catalog.fields import BY_NAME, DETAILS, LYRICS, RAGAS, TITLE, Field
 from catalog.matching.cells import is_blank
-from catalog.merging.values import Value
 from catalog.models.krithis import Lyrics
 from catalog.witnesses.statements import Witness
 from imports.models import ImportedKrithi, RowLyric

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from catalog.choosing.writes import choice_records
 from catalog.fields import SONG_COLUMNS
 from catalog.history.journal import Journal
 from catalog.lexicon import current_lexicon
-from catalog.merging.writes import choice_records
 from catalog.models import Krithi, KrithiRaga, Lyric, Provenance
 from catalog.storage import bulk
 from catalog.witnesses.deriving import Comparison

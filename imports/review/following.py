@@ -6,12 +6,12 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from catalog import fields
+from catalog import fields, search
+from catalog.choosing.values import TEXT_MARK, Value, key_of
 from catalog.errors import InUse
 from catalog.history.journal import Journal
 from catalog.lexicon import Lexicon, current_lexicon
-from catalog.merging.values import TEXT_MARK, Value, key_of
-from catalog.models import Choice, Disagreement, Krithi, KrithiRaga, Term
+from catalog.models import Action, Choice, Disagreement, Krithi, KrithiRaga, Term
 from catalog.signals import records_changed
 from catalog.storage import bulk
 from catalog.term_uses import any_of, users_of
@@ -58,12 +58,13 @@ def release_terms(*, terms: Mapping[UUID, Term], journal: Journal, freeing_rows:
 
 
 def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID], **_: Any) -> None:
-    decisions = Decision.objects.filter(row__in=subjects).values_list("pk", "action", "row__status", "action__verb")
+    decisions = Decision.objects.filter(row__in=subjects).values_list("pk", "action", "row__status")
     # A split leaves its row decided either way, and is only ever undone whole.
-    if undone := [
-        id for id, action, status, verb in decisions if action == action_id and (status == PENDING or verb == "split")
-    ]:
+    is_split = Action.objects.filter(pk=action_id, verb="split").exists()
+    if undone := [id for id, action, status in decisions if action == action_id and (status == PENDING or is_split)]:
         Decision.objects.filter(pk__in=undone).update(undone=True)
+    if is_split:
+        search.forget({*subjects} - {*ImportedKrithi.objects.filter(pk__in=subjects).values_list("pk", flat=True)})
 
 
 def follow_vocabulary(*, relinked: Collection[UUID], names: Collection[str] | None, **_: Any) -> None:

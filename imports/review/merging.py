@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from catalog.choosing.sides import Side, krithi_sides
 from catalog.errors import Refusal
 from catalog.history.journal import Journal, acting
 from catalog.history.versions import changed_meanwhile
 from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Choices, Preview
-from catalog.merging.sides import Side, krithi_sides
 from catalog.merging.songs import absorb, clashes, preview_songs
 from catalog.models import Action, Krithi
 from catalog.storage import bulk

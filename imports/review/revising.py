@@ -5,10 +5,10 @@ from collections.abc import Collection
 from uuid import UUID
 
 from catalog import search
+from catalog.choosing.sides import Side, krithi_sides
+from catalog.choosing.writes import Writes
 from catalog.history.journal import Journal
 from catalog.lexicon import current_lexicon
-from catalog.merging.sides import Side, krithi_sides
-from catalog.merging.writes import Writes
 from catalog.models import Disagreement, Krithi, Provenance
 from catalog.signals import records_changed
 from catalog.storage import bulk

@@ -3,6 +3,9 @@
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
+from catalog.choosing.sides import Side, live_side
+from catalog.choosing.values import Value, words
+from catalog.choosing.writes import Writes
 from catalog.errors import Refusal
 from catalog.fields import SONG_COLUMNS
 from catalog.history.journal import Journal, acting
@@ -10,10 +13,7 @@ from catalog.history.versions import changed_meanwhile, fingerprint
 from catalog.history.wording import Line
 from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Choices, Preview
-from catalog.merging.sides import Side, live_side
 from catalog.merging.songs import absorb, preview_songs
-from catalog.merging.values import Value, words
-from catalog.merging.writes import Writes
 from catalog.models import Action, Kind, Krithi
 from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_term

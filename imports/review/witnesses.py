@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
+from catalog.choosing.sides import CHOSEN, Choices, Side, krithi_sides
+from catalog.choosing.values import BLANK, Values, agrees, dismissals, values_of, words
 from catalog.fields import BY_NAME, FIELDS, LYRICS, RAGAS, TITLE
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.forms import RAGAMALIKA
 from catalog.matching.titles import best_match, title_keys
-from catalog.merging.sides import CHOSEN, Choices, Side, krithi_sides
-from catalog.merging.values import BLANK, Values, agrees, dismissals, values_of, words
 from catalog.models import Journaled, KrithiRaga, Lyric, Provenance
 from catalog.reading import in_script_order, pallavi_of
 from catalog.sections import Section

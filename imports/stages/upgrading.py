@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
+from catalog.choosing.sides import Choices
+from catalog.choosing.writes import choice_records
 from catalog.history.journal import Journal
-from catalog.merging.sides import Choices
-from catalog.merging.writes import choice_records
 from catalog.models import Action, Choice, Disagreement, Provenance
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction

@@ -56,20 +56,20 @@ def test_a_stale_page_overwrites_no_colleagues_edit(tab, admin_user):
     said = tab.press("Take this").said
     assert "your choice was not applied. It is now Misra Chapu. Its last change was by admin" in said
     edit_krithi(krithi_id=krithi.pk, user=admin_user, values={"language": "Tamil"})
-    assert "Took Rupaka" in tab.press("Take this").said
+    assert "Took Rupakam" in tab.press("Take this").said
 
 
 def test_every_tala_is_taken_from_one_list_but_not_over_a_curators_choice(tab):
-    krithis = catalogued(*(song(f"Song {letter}", tala="Adi") for letter in "ABCD"))
+    krithis = catalogued(*(song(f"Song {number}", tala="Adi") for number in range(4)))
     for krithi, tala in zip(krithis, ["Rupakam", "Rupakam", "Zzyzx"], strict=False):
         joined(krithi, song(krithi.title, "Todi", tala=tala))
     edit_krithi(krithi_id=krithis[0].pk, user=None, values={"tala": term("tala", "Misra Chapu")})
     tab.open(QUEUE, query="?list=other&field=tala")
-    joined(krithis[3], song("Song D", tala="Rupakam"))
+    joined(krithis[3], song("Song 3", tala="Rupakam"))
     assert "nothing was done" in tab.press("Take every tala").said
     said = tab.press("Take every tala").said
     assert "2 taken; 1 skipped: a curator chose the value; 1 skipped: the name is not in the vocabulary" in said
-    assert [as_shown(krithi.pk)["tala"] for krithi in krithis] == ["Misra Chapu", "Rupaka", "Adi", "Rupaka"]
+    assert [as_shown(krithi.pk)["tala"] for krithi in krithis] == ["Misra Chapu", "Rupakam", "Adi", "Rupakam"]
     assert "2 dismissed" in tab.press("Keep ours for all 2").said
     assert [it.field for it in Disagreement.objects.all()] == ["ragas"] * 3
 
@@ -84,6 +84,7 @@ def test_a_lyric_is_taken_by_section_and_an_edit_to_another_section_stays(tab):
     assert "paramatma" in tab.texts("//ins")
     radios = [tab.page.xpath(f"//input[@name='section-{number}']/@value")[1] for number in (1, 3, 4)]
     tab.press("Apply these choices", **dict(zip(["section-1", "section-3", "section-4"], radios, strict=True)))
+    assert "Took 3 sections" in tab.said
     words = [section["text"] for section in as_shown(krithi.pk)["lyrics"]["latin"]]
     assert words == ["nagumomu ganaleni", "nagaraja dhara", "jagamele paramatma", "khagaraju", "evarito"]
     assert disagreements(krithi.pk) == {}

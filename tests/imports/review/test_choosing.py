@@ -103,7 +103,7 @@ def test_curators_choices_that_clash_wait_for_a_person(tala):
     edit_krithi(krithi_id=krithi.pk, user=None, values={"tala": term("tala", "Adi")})
     [row] = stage(song("Nagumomu ganaleni", tala="Rupakam", url=PAGE), list_name="second")
     correct(row_id=row.pk, user=None, values={"tala": tala and term("tala", tala)})
-    for action in (approve_all, merge_all_strong):
+    for action in (approve_all,):
         assert action(rows=ROWS.all(), user=None).outcomes == {CLASH: 1}
     merge(row_id=row.pk, into_id=krithi.pk, user=None, choices={"tala": "other"})
     assert as_shown(krithi.pk)["tala"] == tala

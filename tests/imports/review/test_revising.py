@@ -66,7 +66,7 @@ def test_a_curators_choices_stand_and_empty_is_one():
     assert (Krithi.objects.get().tala_text, disagreements(krithi.pk)) == ("", {})
     say(krithi, tala="Rupakam", lyrics=lyric("nagumomu") | TAMIL)
     assert (as_shown(krithi.pk)["tala"], as_shown(krithi.pk)["lyrics"]) == (None, lyric("nagumomu ganaleni") | TAMIL)
-    assert disagreements(krithi.pk) == {"tala": [("Rupaka", "songs")]}
+    assert disagreements(krithi.pk) == {"tala": [("Rupakam", "songs")]}
 
 
 @pytest.mark.parametrize(("authority", "tala"), [(2, None), (3, "Misra Chapu")])

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from catalog.choosing.values import Value, key_of
 from catalog.lexicon import Lexicon
-from catalog.merging.values import Value, key_of
 
 
 class Offer(NamedTuple):

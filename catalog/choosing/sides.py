@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from catalog.choosing.rule import Offer
+from catalog.choosing.values import BLANK, Value, Values, can_hold, values_of
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, SONG_COLUMNS, Field
 from catalog.history.versions import fingerprint
-from catalog.merging.choosing import Offer
-from catalog.merging.values import BLANK, Value, Values, can_hold, values_of
 from catalog.models import Choice, Disagreement, Krithi, KrithiRaga, Lyric, Provenance, Song
 from catalog.storage import bulk
 

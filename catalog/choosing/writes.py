@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
+from catalog.choosing.sides import CHOSEN, Choices, Side
+from catalog.choosing.values import Value
 from catalog.fields import RAGAS, TITLE, Field
 from catalog.history.journal import Journal
 from catalog.ids import derive
-from catalog.merging.sides import CHOSEN, Choices, Side
-from catalog.merging.values import Value
 from catalog.models import Choice, Journaled, KrithiRaga, Lyric
 
 
