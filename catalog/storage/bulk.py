@@ -1,6 +1,7 @@
 """Many rows in one statement.
 
 Django's bulk methods send SQLite 999 values at a time and compile an expression for each value; these do neither.
+With `bulk_create` in their place an import or a bulk approve takes nearly twice the time. Use it for all else.
 """
 
 import json
@@ -47,7 +48,7 @@ def insert_values(
         key = _fields(model, replacing)
         changes = ", ".join(f"{c} = excluded.{c}" for c in (_columns([f]) for f in given if f not in key))
         tail = f"ON CONFLICT ({_columns(key)}) DO " + (f"UPDATE SET {changes}" if changes else "NOTHING")
-    for sent in _sendings(model, given, rows):
+    for sent in _as_sql(model, given, rows):
         chosen = ", ".join(sent.terms + ["%s"] * len(defaults))
         # SQLite would copy a WHERE into every row, in quadratic time.
         query = f"SELECT {chosen} FROM {sent.table} LIMIT {sent.length} OFFSET 1"
@@ -64,7 +65,7 @@ def update_values(model: type[models.Model], fields: Sequence[str], rows: Iterab
     """Each row is a primary key followed by the new values of `fields`."""
     table, given = _quote(model._meta.db_table), [model._meta.pk, *_fields(model, fields)]
     key, *columns = (_columns([field]) for field in given)
-    for sent in _sendings(model, given, rows):
+    for sent in _as_sql(model, given, rows):
         changes = ", ".join(f"{column} = {term}" for column, term in zip(columns, sent.terms[1:], strict=True))
         statement = f"UPDATE {table} SET {changes} FROM {sent.table} WHERE {table}.{key} = {sent.terms[0]}"
         _execute(statement, sent.shared + sent.bound)
@@ -81,7 +82,7 @@ def as_stored(value: Any) -> Any:
     return json.loads(_to_json(value))
 
 
-class _Sending(NamedTuple):
+class _SqlRows(NamedTuple):
     """Some rows as SQL. Binding a value costs more than storing it, so as few as can be are bound."""
 
     terms: list[str]  # for each field, a column of the table, or a placeholder for the value that all rows share
@@ -91,7 +92,7 @@ class _Sending(NamedTuple):
     length: int
 
 
-def _sendings(model: type[models.Model], fields: list[Any], rows: Iterable[Sequence[Any]]) -> Iterator[_Sending]:
+def _as_sql(model: type[models.Model], fields: list[Any], rows: Iterable[Sequence[Any]]) -> Iterator[_SqlRows]:
     for chunk in chunks(rows, MOST_VALUES // len(fields)):
         terms, shared, bound, columns = [], [], [], list[list[str]]()
         for field, given in zip(fields, zip(*chunk, strict=True), strict=True):
@@ -107,7 +108,7 @@ def _sendings(model: type[models.Model], fields: list[Any], rows: Iterable[Seque
             terms.append(f"new.column{len(columns)}")
             bound += [] if write_out else [values]
         table = f"(VALUES ({'),('.join(map(','.join, zip(*columns, strict=True)))})) AS new"
-        yield _Sending(terms, shared, table, list(chain.from_iterable(zip(*bound, strict=True))), len(chunk))
+        yield _SqlRows(terms, shared, table, list(chain.from_iterable(zip(*bound, strict=True))), len(chunk))
 
 
 def _execute(statement: str, values: list[Any]) -> None:

@@ -34,4 +34,5 @@ def time_left(seconds: float | None) -> str:
 def batch_activity(batch: Batch) -> str:
     """For a batch from `with_states`."""
     state = state_of(batch)
-    return format_html('<span class="badge {}">{}</span> {}', state.tone, state.label, state.detail)
+    html = '<span class="badge {}">{}</span> <span style="white-space: normal">{}</span>'
+    return format_html(html, state.tone, state.label, state.detail)

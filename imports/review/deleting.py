@@ -1,6 +1,6 @@
 """Deletes a batch with the rows that nothing else relies on.
 
-A krithi's rows stay. If no other batch names them, so does this batch, cut down to their lines.
+A krithi's rows stay. If no other batch names them, so does this batch, cut down to tnext_batch lines.
 """
 
 from collections import Counter, defaultdict
@@ -65,38 +65,40 @@ def delete_rows(ids: Collection[UUID], *, journal: Journal, batch_id: int, last:
     """A job's handler. The batch itself goes with the `last` row."""
     lines = ManifestLine.objects.filter(row__in=ids).values_list("pk", "row", "batch", "outcome", named=True)
     ours = {line.row for line in lines if line.batch == batch_id}
-    heirs = {
+    next_batches = {
         line.row: line.batch for line in sorted(lines, reverse=True) if line.batch != batch_id and line.row in ours
     }
-    krithis = dict(ImportedKrithi.objects.filter(pk__in=ours - heirs.keys()).values_list("pk", "krithi"))
-    doomed = {row for row, krithi in krithis.items() if krithi is None}
-    leaving = [line for line in lines if line.batch == batch_id and (line.row in doomed or line.row in heirs)]
+    krithis = dict(ImportedKrithi.objects.filter(pk__in=ours - next_batches.keys()).values_list("pk", "krithi"))
+    unneeded = {row for row, krithi in krithis.items() if krithi is None}
+    leaving = [line for line in lines if line.batch == batch_id and (line.row in unneeded or line.row in next_batches)]
     ManifestLine.objects.filter(pk__in=[line.pk for line in leaving]).delete()
     for batch in Batch.objects.filter(pk=batch_id):
         batch.ledger = dict(Counter(batch.ledger) - Counter(line.outcome for line in leaving))
         batch.save(update_fields=["ledger"])
-    _hand_over(heirs, batch_id)
-    _stop_importing(krithis.keys() - doomed, batch_id)
-    _remove(doomed)
+    _hand_over(next_batches, batch_id)
+    _stop_importing(krithis.keys() - unneeded, batch_id)
+    _remove(unneeded)
     if UUID(last) in ids:
         _finish(batch_id)
-    outcomes = {"kept for the catalogue": len(krithis) - len(doomed), "kept for another batch": len(heirs)}
-    return +Counter({"deleted": len(doomed), **outcomes})
+    outcomes = {"kept for the catalogue": len(krithis) - len(unneeded), "kept for another batch": len(next_batches)}
+    return +Counter({"deleted": len(unneeded), **outcomes})
 
 
-def _hand_over(heirs: dict[UUID, int], batch_id: int) -> None:
+def _hand_over(next_batches: dict[UUID, int], batch_id: int) -> None:
     """Whatever these rows had still to pass, they pass in the other batch."""
-    rows = ImportedKrithi.objects.filter(pk__in=heirs).values_list("pk", "batch", "awaiting", named=True)
-    bulk.update_values(ImportedKrithi, ["batch"], [(row.pk, heirs[row.pk]) for row in rows if row.batch == batch_id])
-    tasks = [task for task in Task.objects.filter(row__in=heirs) if task.batch_id == batch_id]
+    rows = ImportedKrithi.objects.filter(pk__in=next_batches).values_list("pk", "batch", "awaiting", named=True)
+    bulk.update_values(
+        ImportedKrithi, ["batch"], [(row.pk, next_batches[row.pk]) for row in rows if row.batch == batch_id]
+    )
+    tasks = [task for task in Task.objects.filter(row__in=next_batches) if task.batch_id == batch_id]
     _drop(tasks)
-    batches, unfinished = Batch.objects.in_bulk(set(heirs.values())), defaultdict(list)
+    batches, unfinished = Batch.objects.in_bulk(set(next_batches.values())), defaultdict(list)
     dropped = {(task.row_id, task.stage) for task in tasks}
     for row in (row for row in rows if (row.pk, row.awaiting) in dropped):
-        heir = batches[heirs[row.pk]]
-        unfinished[heir, restart_at(row.awaiting) if heir.fetch else Stage.RESOLVE].append(row.pk)
-    for (heir, stage), ids in unfinished.items():
-        queue.enqueue(batch=heir, stage=stage, row_ids=ids)
+        next_batch = batches[next_batches[row.pk]]
+        unfinished[next_batch, restart_at(row.awaiting) if next_batch.fetch else Stage.RESOLVE].append(row.pk)
+    for (next_batch, stage), ids in unfinished.items():
+        queue.enqueue(batch=next_batch, stage=stage, row_ids=ids)
 
 
 def _stop_importing(kept: set[UUID], batch_id: int) -> None:

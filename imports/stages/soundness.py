@@ -28,11 +28,11 @@ def faults() -> list[str]:
 def repair() -> None:
     """Recounts the ledgers and counters, and sends stranded rows on."""
     for id in Batch.objects.values_list("pk", flat=True):
-        with write_transaction() as lock:
+        with write_transaction():
             for batch in Batch.objects.filter(pk=id):
                 batch.ledger, batch.counters = _count_lines(batch), count_tasks(batch)
                 batch.save(update_fields=["ledger"])
-                advance(batch, lock.now)
+                advance(batch)
                 stranded = ImportedKrithi.objects.filter(_STRANDED, batch=batch).values_list("pk", flat=True)
                 enqueue(batch=batch, stage=Stage.RESOLVE, row_ids=list(stranded))
 

@@ -4,7 +4,6 @@ Every open task is counted as pending, so that a claim changes no counter.
 """
 
 from collections import Counter
-from datetime import datetime
 
 from django.db.models import Count
 from django.dispatch import Signal
@@ -67,14 +66,14 @@ def count_tasks(batch: Batch) -> dict[str, dict[str, int]]:
     return {stage: dict(counts) for stage, counts in counters.items()}
 
 
-def advance(batch: Batch, now: datetime | None = None, *, intake_done: bool = False) -> None:
+def advance(batch: Batch, *, intake_done: bool = False) -> None:
     """Saves the counters, and moves the batch to its earliest stage with work left."""
     batch.counters = {stage: counts for stage, counts in batch.counters.items() if counts}
     was = batch.stage
     if was != FIRST or intake_done:
         batch.stage = next((stage for stage in STAGES if open_tasks(batch, stage)), "")
     if batch.stage != was or work_left(batch) > batch.left_when_timed:
-        batch.timed_from, batch.left_when_timed = now or database_now(), work_left(batch)
+        batch.timed_from, batch.left_when_timed = database_now(), work_left(batch)
     if batch.stage != was:
         batch.stage_started_at = batch.timed_from
         batch.finished_at = None if batch.stage else batch.timed_from

@@ -43,7 +43,7 @@ class Supervisor:
     """Runs in a thread for the length of a `with` block. On `standby` it starts a cluster only if no other lives."""
 
     def __init__(self, steps: list[Step], *, standby: bool = False) -> None:
-        self.trouble = ""  # the latest database fault, its workers' included
+        self.database_error = ""  # the latest database fault, its workers' included
         self.steps = steps
         self._standby = standby
         self._id = uuid4()
@@ -128,10 +128,10 @@ class Supervisor:
                 leases.release(worker.pk, crashed=worker.pk in crashed)
             get_broker(self._id.hex).purge_queue()
 
-    def _report(self, trouble: str) -> None:
-        if trouble != self.trouble:
-            logger.error("%s", trouble)
-        self.trouble = trouble
+    def _report(self, message: str) -> None:
+        if message != self.database_error:
+            logger.error("%s", message)
+        self.database_error = message
 
 
 def _workers() -> QuerySet[Worker]:

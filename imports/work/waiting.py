@@ -39,9 +39,9 @@ def wait_for(batch_ids: Collection[int], supervisor: Supervisor) -> None:
                 if is_new := not shown or shown[0] != position[0]:
                     supervisor.wake()
                 _show(bar, *position, is_new=is_new)
-                shown, stuck_for, supervisor.trouble = position, 0.0, ""
-            elif supervisor.trouble and stuck_for > OUTAGE_SECONDS:
-                raise Refusal(supervisor.trouble)
+                shown, stuck_for, supervisor.database_error = position, 0.0, ""
+            elif supervisor.database_error and stuck_for > OUTAGE_SECONDS:
+                raise Refusal(supervisor.database_error)
             elif stuck_for > STANDSTILL_SECONDS and time.monotonic() > asked_at + STANDSTILL_SECONDS:
                 said, asked_at = delays, time.monotonic()
                 delays = retrying(partial(_delays, batches, supervisor.steps))

@@ -44,7 +44,7 @@ def make_batch(list_name="songs", **details):
 
 def stage(*songs, at="resolve", run=True, list_name="songs"):
     """Puts `song(...)`s into a new batch as if their pages had been read, and returns their rows."""
-    with write_transaction() as turn:
+    with write_transaction():
         batch = make_batch(list_name, digest=uuid4().hex, fetch=at == "scrape")
         rows = []
         for number, details in enumerate(songs, 2):
@@ -72,7 +72,7 @@ def stage(*songs, at="resolve", run=True, list_name="songs"):
         Batch.objects.filter(pk=batch.pk).update(lines_read=len(rows), ledger={"staged": len(rows)})
         queue.enqueue_new(batch=batch, stage=at, sources={row.pk: row.source_id for row in rows})
         batch.refresh_from_db()
-        counters.advance(batch, turn.now, intake_done=True)
+        counters.advance(batch, intake_done=True)
     if run:
         run_pipeline("check")
     return [ImportedKrithi.objects.get(pk=row.pk) for row in rows]

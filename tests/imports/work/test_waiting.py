@@ -19,5 +19,5 @@ def test_a_command_can_wait_while_a_worker_stages_a_long_file(monkeypatch):
         type(batch).objects.update(status="paused")
 
     monkeypatch.setattr(waiting.time, "sleep", sleep)
-    waiting.wait_for([batch.pk], SimpleNamespace(wake=lambda: None, trouble=""))
+    waiting.wait_for([batch.pk], SimpleNamespace(wake=lambda: None, database_error=""))
     assert 0 < pauses[-1] <= 1
