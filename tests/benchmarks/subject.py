@@ -51,7 +51,9 @@ class Subject(Installation):
         return self.manifest_of(islice(self.rows, count))
 
     def manifest_of(self, rows):
-        return songs.write(Path(tempfile.mkdtemp(dir=self.folder)) / "songs.csv", list(rows))
+        """With a name of its own, so that it is a new list."""
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        return songs.write(folder / f"{folder.name}.csv", list(rows))
 
     def sql(self, *statements):
         """The rows that the last statement gives."""

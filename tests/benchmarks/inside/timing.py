@@ -22,7 +22,7 @@ def seconds(function, *arguments):
 
 
 def stage(path):
-    batch = intake.accept(name="songs.csv", content=Path(path).read_bytes(), user=None, fetch=False)
+    batch = intake.accept(name=Path(path).name, content=Path(path).read_bytes(), user=None, fetch=False)
     while intake.stage_next_chunk():
         pass
     return batch

@@ -7,6 +7,7 @@ from tests.benchmarks.measures import (
     fetching,
     growth,
     importing,
+    lyric_lists,
     readers,
     rewriting,
     workers,
@@ -15,6 +16,7 @@ from tests.benchmarks.measures import (
 MEASURES = {
     "intake": importing.intake,
     "import": importing.whole_import,
+    "lyrics": lyric_lists.import_with_lyrics,
     "statements": importing.statements,
     "completion": importing.completion,
     "unchanged": rewriting.unchanged_file,
