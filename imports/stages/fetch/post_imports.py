@@ -185,7 +185,7 @@ def _stage(job: PostImport) -> None:
         lines, manifest = [(title, url) for url, title in sorted(job.posts.items())], io.StringIO()
         csv.writer(manifest).writerows([("Krithi", "Hyperlink"), *lines])
         content, name = manifest.getvalue().encode(), str(job)
-        job.batch = intake.accept(name=name, content=content, user=job.user, is_whole=False)
+        job.batch = intake.accept(name=name, list_name=name, content=content, user=job.user, is_whole=False)
         left_out = f" Left out: {' '.join(job.skipped[:SKIPS_LISTED])}" if job.skipped else ""
         counters.log_event(job.batch, result + left_out)
     job.status, job.result, job.posts = Status.FINISHED, result, {}

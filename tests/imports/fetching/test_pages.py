@@ -95,6 +95,13 @@ def test_a_page_is_decoded_as_a_browser_would(site, pallavi, encoding, label, st
     assert pallavi_of(fetch([post])[0]) == pallavi
 
 
+def test_the_deity_and_the_temple_that_a_page_names_reach_its_row(site):
+    [post] = site.add_posts(1, "songs.example")
+    site.always(post.url, Answer(body=f"<p>Deity: Rama<br>kshEtra - Srirangam<br>{post.body}</p>"))
+    [row] = fetch([post], "fetch", "check")
+    assert (row.deity_text, row.temple_text) == ("Rama", "Srirangam")
+
+
 def test_a_plain_text_page_is_read(site):
     [post] = site.add_posts(1, "songs.example")
     site.always(post.url, Answer(body=post.body.replace("<br>", "\n"), headers={"Content-Type": "text/plain"}))

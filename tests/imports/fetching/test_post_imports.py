@@ -87,7 +87,7 @@ def test_a_sitemap_is_previewed_and_then_imported_up_to_the_limit(site):
     assert {row.pallavi for row in job.batch.rows} == {post.pallavi for post in posts[:10]}
     assert import_posts(SITE, limit=12).result == "New posts: 5. Already imported: 10. Without a krithi: 0."
     assert sorted(request.url for request in site.asked(".html")) == sorted(it.url for it in [essay, dead, *posts])
-    assert not site.asked(barred.url)
+    assert (site.asked(barred.url), job.batch.song_list.name) == ([], f"All posts of {SITE}")
 
 
 def test_the_sitemaps_that_robots_names_are_followed_on_the_site_alone(site):
