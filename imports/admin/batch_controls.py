@@ -11,11 +11,11 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin, View
 from catalog.admin.reporting import counted, report_job
 from imports import exporting
+from imports.admin import bulk
 from imports.admin.confirming import ask, is_confirmed
-from imports.admin.row_actions import ask_to_reject
 from imports.admin.standing import MAY_DECIDE
 from imports.models import Batch
-from imports.review import approving, batches, deciding, deleting, strong_merges
+from imports.review import batches, deleting
 from imports.stages import intake
 
 MAY_VIEW, MAY_STEER, MAY_DELETE = "imports.view_batch", "imports.change_batch", "imports.delete_batch"
@@ -68,16 +68,13 @@ class BatchControls(ListAdmin):
         intake.carry_on(batch, fetch=batch.fetch or "fetch" in request.POST)
 
     def approve(self, request: HttpRequest, batch: Batch) -> HttpResponse | None:
-        return report_job(request, approving.approve_all(rows=batch.rows, user=request.user, batch=batch))
+        return bulk.approve(self, request, batch.rows, batch)
 
     def merge(self, request: HttpRequest, batch: Batch) -> HttpResponse | None:
-        return report_job(request, strong_merges.merge_all_strong(rows=batch.rows, user=request.user, batch=batch))
+        return bulk.merge(self, request, batch.rows, batch)
 
     def reject(self, request: HttpRequest, batch: Batch) -> HttpResponse | None:
-        if not is_confirmed(request):
-            return ask_to_reject(self, request, batch.rows, back=self.url("change", batch.pk))
-        reason = request.POST.get("reason", "")
-        return report_job(request, deciding.reject_all(rows=batch.rows, user=request.user, reason=reason, batch=batch))
+        return bulk.reject(self, request, batch.rows, batch)
 
     def remove(self, request: HttpRequest, batch: Batch) -> HttpResponse:
         if not is_confirmed(request):

@@ -11,9 +11,7 @@ from django.utils.html import format_html
 
 from catalog.admin.base import SongAdmin
 from catalog.admin.filters import term_filter
-from catalog.admin.lists import with_matched_line
-from catalog.admin.reporting import report_job
-from imports.admin import filters
+from imports.admin import bulk, filters
 from imports.admin.corrections import CorrectionPage
 from imports.admin.decisions import DecisionButtons
 from imports.admin.merges import MergePages
@@ -23,7 +21,6 @@ from imports.admin.row_actions import ACTIONS
 from imports.admin.splits import SplitPages
 from imports.admin.standing import MAY_DECIDE, quality_badge, row_badges
 from imports.models import ImportedKrithi
-from imports.review import approving, strong_merges
 
 
 class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, CorrectionPage, SongAdmin):
@@ -49,14 +46,18 @@ class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, CorrectionPa
         return [
             self.button("approve/", self.approve_ready, "approve_ready", permission=MAY_DECIDE),
             self.button("merge/", self.merge_strong, "merge_strong", permission=MAY_DECIDE),
+            self.button("set-aside/", self.set_aside, "set_aside", permission=MAY_DECIDE),
             *super().pages(),
         ]
 
     def approve_ready(self, request: HttpRequest) -> HttpResponse | None:
-        return report_job(request, approving.approve_all(rows=ImportedKrithi.objects.all(), user=request.user))
+        return bulk.approve(self, request, ImportedKrithi.objects.all())
 
     def merge_strong(self, request: HttpRequest) -> HttpResponse | None:
-        return report_job(request, strong_merges.merge_all_strong(rows=ImportedKrithi.objects.all(), user=request.user))
+        return bulk.merge(self, request, ImportedKrithi.objects.all())
+
+    def set_aside(self, request: HttpRequest) -> HttpResponse | None:
+        return bulk.set_aside(self, request)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ImportedKrithi]:
         return ImportedKrithi.objects.alias(by_title=Lower("title"))

@@ -1,7 +1,8 @@
 """Merges, in bulk, the rows about which there is no doubt."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
@@ -9,97 +10,96 @@ from django.db.models import QuerySet
 
 from catalog.history.journal import Journal
 from catalog.history.long_actions import FEW
-from catalog.models import Job, Krithi
-from imports.models import Batch, Candidate, Decision, ImportedKrithi
-from imports.review.approving import enter
-from imports.review.blockers import why_skipped
+from catalog.history.outcomes import OUTSIDE
+from catalog.models import Job
+from catalog.storage import bulk
+from catalog.storage.transactions import write_transaction
+from imports.models import Batch, Decision, ImportedKrithi
+from imports.review.copies import Copies, Group
 from imports.review.deciding import pending_ids
+from imports.review.entering import enter
 from imports.review.merging import Merge, merge_rows
 from imports.work.jobs import start_job
 
-STRONG = ImportedKrithi.Duplicate.STRONG
-NOT_STRONG = "skipped: no strong match"
-DOUBTFUL = "skipped: more than one song may be the same"
-COPY_BLOCKED = "skipped: its copy has a blocker"
-OUTCOMES = {"merged": "merged", "approved": "approved, with its copy merged into it"}
+MERGED, APPROVED = "merged", "approved, with its copies merged into it"
+BEYOND = {MERGED: f"merged, {OUTSIDE}", APPROVED: f"approved, {OUTSIDE}"}
 
 
-def merge_all_strong(*, rows: QuerySet[ImportedKrithi], user: Any, batch: Batch | None = None) -> Job:
-    return start_job(
-        handler=merge_strong,
-        ids=pending_ids(rows.exclude(duplicate="")),
-        user=user,
-        verb="merge strong",
-        summary=f"Merged the strong matches of {batch}" if batch else "Merged the strong matches",
-        batch=batch,
-        at_a_time=FEW,
-    )
+@dataclass
+class MergePlan:
+    outcomes: dict[UUID, str] = field(default_factory=dict)
+    """Of each row that will be decided. One that others merge into comes before them."""
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(self.outcomes.values()) + self.skipped
 
 
-def merge_strong(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
-    """A job's handler. A round takes merges that have no song in common; the next sees what they changed."""
+def plan_merges(rows: QuerySet[ImportedKrithi]) -> MergePlan:
+    """Pending copies of a song are merged together, whether or not each of them is among `rows`."""
+    ids, plan = pending_ids(rows.exclude(duplicate="")), MergePlan()
+    chosen = set(ids)
+    for some in bulk.chunks(ids, 2000):
+        copies = Copies(some)
+        plan.skipped.update(copies.skipped.values())
+        for group in copies.groups.values():
+            steps = [(group.into, APPROVED)] * bool(group.to_approve) + [(row.pk, MERGED) for row in group.rows]
+            plan.outcomes |= {id: outcome if id in chosen else BEYOND[outcome] for id, outcome in steps}
+    return plan
+
+
+def merge_all_strong(
+    *, rows: QuerySet[ImportedKrithi], user: Any, batch: Batch | None = None, plan: MergePlan | None = None
+) -> Job:
+    """Carries out `plan`, which is that of `rows`. A row that has come into doubt since is skipped."""
+    plan = plan or plan_merges(rows)
+    with write_transaction():
+        job = start_job(
+            handler=merge_strong,
+            ids=plan.outcomes,
+            user=user,
+            verb="merge strong",
+            summary=f"Merged the strong matches of {batch}" if batch else "Merged the strong matches",
+            batch=batch,
+            options={"outside": [id.hex for id, outcome in plan.outcomes.items() if outcome in BEYOND.values()]},
+            at_a_time=FEW,
+        )
+        job.outcomes = dict(Counter(job.outcomes) + plan.skipped)
+        job.save(update_fields=["outcomes"])
+    return job
+
+
+def merge_strong(ids: Collection[UUID], *, journal: Journal, outside: Collection[str] = ()) -> Counter[str]:
+    """A job's handler. A round takes steps that have no song in common; the next sees what they changed."""
+    done: dict[UUID, str] = {}
     skipped: dict[UUID, str] = {}
-    waiting = list(ids)
+    decided = Decision.objects.filter(row__in=ids).values_list("row", "action")
+    counted_before = {row for row, action in decided if action == journal.action.pk}
+    waiting = [id for id in ids if id not in counted_before]
     while waiting:
-        scene, busy, merges, later = _Scene(waiting), set[UUID](), [], []
-        for id in (id for id in waiting if id in scene.rows):
-            plan = scene.plan(id)
-            if not busy.isdisjoint(around := {id, *scene.candidates[id]}):
-                later.append(id)
-            elif isinstance(plan, str):
-                skipped[id] = plan
+        copies, busy, steps = Copies(waiting), set[UUID](), {}
+        for id in (id for id in waiting if id in copies.rows):
+            if not busy.isdisjoint(around := {id, *copies.candidates[id]}):
+                continue
+            if id in copies.skipped:
+                skipped[id] = copies.skipped[id]
             else:
-                busy |= around
-                merges.append(plan)
-        if merges:
-            journal.count_towards({merge.into: merge.row.pk for merge in merges})
-            enter([scene.rows[merge.into] for merge in merges if merge.into not in scene.krithis], journal)
-            merge_rows(merges, journal)
-            journal.flush()
-        waiting = later
-    decisions = Decision.objects.filter(row__in=ids).values_list("row", "verdict", "action")
-    done = {row: OUTCOMES[verdict] for row, verdict, action in decisions if action == journal.action.pk}
-    return Counter((skipped | done).values())
+                steps[id] = copies.groups[id]
+                busy |= around | {steps[id].into}
+        done |= _take_steps(steps, copies, journal)
+        waiting = [id for id in waiting if id in copies.rows and id not in done and id not in skipped]
+    chosen = set(ids) - set(map(UUID, outside))
+    return Counter((skipped | {id: it if id in chosen else BEYOND[it] for id, it in done.items()}).values())
 
 
-class _Scene:
-    """Some rows, their candidates, and the candidates of those that are rows too, as they are now."""
-
-    def __init__(self, ids: Collection[UUID]) -> None:
-        self.candidates: dict[UUID, dict[UUID, str]] = defaultdict(dict)
-        self._read_candidates(ids)
-        strong = {other for id in ids for other, level in self.candidates[id].items() if level == STRONG}
-        self.krithis = set(Krithi.objects.filter(pk__in=strong).values_list("pk", flat=True))
-        self._read_candidates(strong - self.krithis - set(ids))
-        rows = ImportedKrithi.objects.filter(pk__in={*ids, *(strong - self.krithis)}).select_related("source")
-        self.rows = {row.pk: row for row in rows}
-
-    def plan(self, id: UUID) -> Merge | str:
-        """The merge that this row calls for, or the reason for none."""
-        row = self.rows[id]
-        if reason := why_skipped(row, with_candidates=False):
-            return reason
-        strong = {other for other, level in self.candidates[id].items() if level == STRONG}
-        if not strong:
-            return NOT_STRONG
-        if krithis := strong & self.krithis:
-            return Merge(row, krithis.pop()) if len(krithis) == 1 else DOUBTFUL
-        # One of the copies has to be approved, so each may have no question open but the others.
-        group = {id, *strong}
-        if any(self.candidates[copy] != dict.fromkeys(group - {copy}, STRONG) for copy in group):
-            return DOUBTFUL
-        copies = [self.rows[copy] for copy in group if not why_skipped(self.rows[copy], with_candidates=False)]
-        if len(copies) < len(group):
-            return COPY_BLOCKED
-        best, second, *_ = sorted(copies, key=_precedence)
-        return Merge(second if best is row else row, best.pk)
-
-    def _read_candidates(self, ids: Collection[UUID]) -> None:
-        for song, other, level in (
-            Candidate.objects.filter(song__in=ids).order_by().values_list("song", "other", "level")
-        ):
-            self.candidates[song][other] = level
-
-
-def _precedence(row: ImportedKrithi) -> tuple[Any, ...]:
-    return -row.source.authority if row.source else 0, not row.has_lyric, row.batch_id, row.url
+def _take_steps(steps: dict[UUID, Group], copies: Copies, journal: Journal) -> dict[UUID, str]:
+    """Each row is a decision of its own, so that an undo counts the same rows."""
+    first = [group.to_approve for group in steps.values() if group.to_approve]
+    merges = [Merge(copies.rows[id], group.into) for id, group in steps.items() if not group.to_approve]
+    enter(first, journal)
+    if merges:
+        journal.count_towards({merge.into: merge.row.pk for merge in merges})
+        merge_rows(merges, journal)
+    journal.flush()
+    return {row.pk: APPROVED for row in first} | {merge.row.pk: MERGED for merge in merges}

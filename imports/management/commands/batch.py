@@ -5,6 +5,7 @@ from django.core.management import call_command
 
 from catalog.commands import Command as BaseCommand
 from catalog.errors import Refusal
+from catalog.history.outcomes import is_outside, worded
 from catalog.models import Job
 from imports.models import Batch, ImportedKrithi
 from imports.review import batches
@@ -13,7 +14,7 @@ from imports.review.commands import outcome_lines
 from imports.review.deciding import reject_all
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress, state_of, with_states
-from imports.review.strong_merges import merge_all_strong
+from imports.review.strong_merges import merge_all_strong, plan_merges
 from imports.stages.pipeline import workers
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress, wait_for
 
@@ -26,7 +27,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("control", choices=CONTROLS)
-        parser.add_argument("id", nargs="?", type=int, metavar="ID", help="the batch's number in the list")
+        parser.add_argument(
+            "id",
+            nargs="?",
+            type=int,
+            metavar="ID",
+            help="the batch's number in the list; without it, merge-strong takes every row",
+        )
         parser.add_argument("--reason", default="", help="for reject")
         parser.add_argument("--yes", action="store_true", help="for delete, which cannot be undone")
         parser.add_argument(
@@ -93,7 +100,10 @@ class Command(BaseCommand):
 
     def _merge_strong(self, batch: Batch | None, **_: Any) -> None:
         rows = batch.rows if batch else ImportedKrithi.objects.all()
-        self._run(merge_all_strong(rows=rows, user=None, batch=batch))
+        plan = plan_merges(rows)
+        if beyond := worded({outcome: count for outcome, count in plan.counts.items() if is_outside(outcome)}):
+            self.remark(f"Undecided copies of a song are merged together, so there will be {'; '.join(beyond)}.")
+        self._run(merge_all_strong(rows=rows, user=None, batch=batch, plan=plan))
 
     def _reject(self, batch: Batch, *, reason: str, **_: Any) -> None:
         self._run(reject_all(rows=batch.rows, user=None, reason=reason, batch=batch))

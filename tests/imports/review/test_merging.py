@@ -104,7 +104,7 @@ def test_merge_all_strong_takes_only_what_is_beyond_doubt():
     job = merge_all_strong(rows=ROWS.all(), user=None)
     assert job.outcomes == {
         "merged": 4,
-        "approved, with its copy merged into it": 1,
+        "approved, with its copies merged into it": 1,
         "skipped: no strong match": 1,
         "skipped: the composer or raga needs a decision": 1,
     }

@@ -1,0 +1,131 @@
+"""Deciding many rows at once. Whatever a button did not say, or says no longer, is put to the curator first."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from catalog.admin.base import ListAdmin
+from catalog.admin.reporting import counted, report_job
+from catalog.errors import Refusal
+from catalog.history.outcomes import is_outside, is_skip, worded
+from catalog.history.versions import fingerprint
+from catalog.matching.forms import is_no_composition
+from catalog.storage import bulk
+from imports.admin.confirming import ask
+from imports.admin.standing import PENDING
+from imports.models import Batch, ImportedKrithi
+from imports.models.rows import READY
+from imports.review import approving, deciding, strong_merges
+
+Rows = QuerySet[ImportedKrithi]
+NO_COMPOSITION = "Not a composition"
+MOST_TITLES = 200
+
+
+class Forecast(NamedTuple):
+    counts: Mapping[str, int]
+    caution: str = ""
+
+    @property
+    def total(self) -> int:
+        return sum(count for outcome, count in self.counts.items() if not is_skip(outcome))
+
+    @property
+    def seen(self) -> str:
+        """What a button or a confirmation posts back, to show that this is what the curator agreed to."""
+        return fingerprint({outcome: count for outcome, count in self.counts.items() if not is_skip(outcome)})
+
+
+def forecast_approval(rows: Rows) -> Forecast:
+    counts: Counter[str] = Counter()
+    for ids in bulk.chunks(deciding.pending_ids(rows), 2000):
+        some = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).only(*approving.NEEDED)
+        counts.update(approving.plan_approval(list(some)).values())
+    return Forecast(counts, _unread_pages(rows))
+
+
+def approve(on: ListAdmin, request: HttpRequest, rows: Rows, batch: Batch | None = None) -> HttpResponse | None:
+    if "seen" in request.POST or _unread_pages(rows):
+        forecast = forecast_approval(rows)
+        if _must_ask(request, forecast):
+            return _ask(on, request, forecast, "Approve", batch)
+    return report_job(request, approving.approve_all(rows=rows, user=request.user, batch=batch))
+
+
+def merge(on: ListAdmin, request: HttpRequest, rows: Rows, batch: Batch | None = None) -> HttpResponse | None:
+    plan = strong_merges.plan_merges(rows)
+    caution = ""
+    if beyond := sum(count for outcome, count in plan.counts.items() if is_outside(outcome)):
+        caution = f"This also decides {counted(beyond, 'row')} outside {'this batch' if batch else 'your selection'}, "
+        caution += "because the undecided copies of a song are merged together."
+    forecast = Forecast(plan.counts, caution)
+    if _must_ask(request, forecast):
+        return _ask(on, request, forecast, "Merge", batch)
+    return report_job(request, strong_merges.merge_all_strong(rows=rows, user=request.user, batch=batch, plan=plan))
+
+
+def reject(
+    on: ListAdmin, request: HttpRequest, rows: Rows, batch: Batch | None = None, **context: Any
+) -> HttpResponse | None:
+    caution = "They stay out of the catalogue, even if a later version of their list has them. This can be undone."
+    forecast = Forecast({"rejected": undecided(rows).count()}, caution)
+    context = {"reason": request.POST.get("reason", "")} | context
+    if _must_ask(request, forecast):
+        title = f"Reject {counted(forecast.total, 'undecided row')}?"
+        return _ask(on, request, forecast, "Reject", batch, title=title, asks_reason=True, **context)
+    return report_job(request, deciding.reject_all(rows=rows, user=request.user, reason=context["reason"], batch=batch))
+
+
+def set_aside(on: ListAdmin, request: HttpRequest) -> HttpResponse | None:
+    """Rejects the items that a concert list has among its songs."""
+    titles = ImportedKrithi.objects.filter(PENDING, awaiting="").values_list("pk", "title")
+    found = {id: title for id, title in titles.iterator() if is_no_composition(title)}
+    if not found:
+        raise Refusal("No undecided row looks like an alapana, a viruttam, a shlokam or an RTP.")
+    rows, titles_found = ImportedKrithi.objects.filter(pk__in=bulk.listed(found)), Counter(found.values())
+    reason = request.POST.get("reason", NO_COMPOSITION)
+    listed = {"titles": titles_found.most_common(MOST_TITLES), "more": max(0, len(titles_found) - MOST_TITLES)}
+    return reject(on, request, rows, reason=reason, **listed)
+
+
+def undecided(rows: Rows) -> Rows:
+    if not rows.filter(PENDING).exists():
+        raise Refusal("All of these rows are decided already.")
+    return rows.filter(PENDING)
+
+
+def _unread_pages(rows: Rows) -> str:
+    if count := rows.filter(READY, page=ImportedKrithi.Page.UNREACHABLE, has_lyric=False).count():
+        return (
+            f"{counted(count, 'row')} would enter the catalogue with no lyric, because the page could not be reached. "
+            "“Retry failed” on the batch’s page asks for it again, before or after."
+        )
+    return ""
+
+
+def _must_ask(request: HttpRequest, forecast: Forecast) -> bool:
+    if not forecast.total:
+        return False
+    is_stale = request.POST.get("seen", forecast.seen) != forecast.seen
+    return is_stale or bool(forecast.caution and "confirmed" not in request.POST)
+
+
+def _ask(
+    on: ListAdmin, request: HttpRequest, forecast: Forecast, verb: str, batch: Batch | None, **context: Any
+) -> HttpResponse:
+    context = {"title": f"{verb} {counted(forecast.total, 'row')}?"} | context
+    if batch:
+        context["back"] = on.url("change", batch.pk)
+    return ask(
+        on,
+        request,
+        text=forecast.caution,
+        button=verb,
+        seen=forecast.seen,
+        is_stale=request.POST.get("seen", forecast.seen) != forecast.seen,
+        outcomes=worded(forecast.counts),
+        **context,
+    )
