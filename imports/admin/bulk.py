@@ -125,7 +125,7 @@ def _ask(
         text=forecast.caution,
         button=verb,
         seen=forecast.seen,
-        is_stale=request.POST.get("seen", forecast.seen) != forecast.seen,
+        is_stale=request.POST.get("seen", "") not in ("", forecast.seen),
         outcomes=worded(forecast.counts),
         **context,
     )

@@ -67,19 +67,19 @@ class DecisionButtons(ListAdmin):
 
     def distinguish_row(self, request: HttpRequest, id: UUID) -> HttpResponse:
         with as_seen(request, id):
-            action = deciding.distinguish(song_id=id, other_ids=_ids(request, "other") or None, user=request.user)
+            action = deciding.distinguish(song_id=id, other_ids=posted_ids(request, "other") or None, user=request.user)
         return conclude(self, request, id, action, stays=lambda queue, row: bool(blockers(row)))
 
     def choose_raga(self, request: HttpRequest, id: UUID) -> HttpResponse:
         with as_seen(request, id):
-            action = correcting.choose_ragas(row_id=id, raga_ids=_ids(request, "raga"), user=request.user)
+            action = correcting.choose_ragas(row_id=id, raga_ids=posted_ids(request, "raga"), user=request.user)
         return conclude(self, request, id, action)
 
     def teach(self, request: HttpRequest, id: UUID) -> HttpResponse:
         return conclude(self, request, id, teach_posted(request, ImportedKrithi.objects.filter(pk=id)))
 
 
-def _ids(request: HttpRequest, name: str) -> list[UUID]:
+def posted_ids(request: HttpRequest, name: str) -> list[UUID]:
     try:
         return [UUID(id) for text in request.POST.getlist(name) for id in text.split()]
     except ValueError as error:

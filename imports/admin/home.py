@@ -11,17 +11,20 @@ from django.urls import reverse
 from catalog.admin.completeness import chart
 from catalog.models import Action, Job, Krithi
 from catalog.witnesses.queue import open_questions
+from imports.admin import bulk
 from imports.admin.duplicates import MOST_PAIRS, open_pairs
 from imports.admin.progress import batch_activity
-from imports.admin.standing import MAY_VIEW, PENDING, STANDINGS
+from imports.admin.standing import MAY_DECIDE, MAY_VIEW, PENDING, STANDINGS
 from imports.models import Batch, ImportedKrithi
 from imports.models.rows import SET_ASIDE
 from imports.review.names import unknown_spellings
 from imports.review.progress import with_states
+from imports.review.strong_merges import plan_merges
 
 MOST_LISTED = 6
 MOST_NAMES = 200
 MOST_COUNTED = 10_000
+MOST_FORECAST = 1500
 
 
 class Tile(NamedTuple):
@@ -30,6 +33,12 @@ class Tile(NamedTuple):
     tone: str
     url: str
     or_more: bool = False
+
+
+class Button(NamedTuple):
+    label: str
+    url: str
+    seen: str
 
 
 def home_context(request: HttpRequest) -> dict[str, Any]:
@@ -46,6 +55,7 @@ def home_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "title": "Home",
         "rows": rows,
+        "buttons": _buttons(rows) if rows and may(MAY_DECIDE) else [],
         "tiles": [tile for tile in _tiles(rows, may) if tile.number],
         "batches": [(batch, batch_activity(batch)) for batch in batches],
         "jobs": jobs,
@@ -63,6 +73,29 @@ def _row_counts() -> dict[str, int]:
     return {"ready": ImportedKrithi.objects.filter(ready).count()} | others.aggregate(
         **{name: Count("status", filter=condition) for name, condition in conditions.items()}
     )
+
+
+def _buttons(rows: dict[str, int]) -> list[Button]:
+    """A count is the forecast's. Where that would slow this page, the button has none, and leads to the forecast."""
+    every_row = ImportedKrithi.objects.all()
+    strong, undecided = every_row.filter(STANDINGS["strong"].rows), rows["ready"] + rows["blocked"] + rows["later"]
+    actions = [
+        ("Merge all strong", "merge_strong", rows["strong"], lambda: bulk.Forecast(plan_merges(strong).counts)),
+        (
+            "Approve all ready",
+            "approve_ready",
+            undecided,
+            lambda: bulk.forecast_approval(every_row.filter(awaiting="")),
+        ),
+    ]
+    buttons = []
+    for label, page, size, make_forecast in actions:
+        url = reverse(f"admin:imports_importedkrithi_{page}")
+        if size > MOST_FORECAST:
+            buttons.append(Button(f"{label}…", url, ""))
+        elif size and (forecast := make_forecast()).total:
+            buttons.append(Button(f"{label} ({forecast.total:,})", url, forecast.seen))
+    return buttons
 
 
 def _tiles(rows: dict[str, int], may: Callable[[str], bool]) -> list[Tile]:

@@ -16,6 +16,7 @@ from catalog.admin.edits import form_for
 from catalog.admin.reporting import say
 from catalog.errors import Refusal
 from catalog.lexicon import Lexicon, current_lexicon
+from catalog.matching.forms import is_no_composition
 from catalog.models import Action
 from catalog.models.krithis import Lyrics
 from imports.admin import comparing
@@ -28,7 +29,7 @@ from imports.models import Candidate, ImportedKrithi, RowLyric, StoredPage
 from imports.naming.quality import FULL_MARKS
 from imports.parsing import NotAKrithi, page_text
 from imports.review import merging, names
-from imports.review.blockers import blockers
+from imports.review.blockers import blockers, doubts
 from imports.review.versions import row_version
 from imports.work.chunk_sizes import review_opened
 
@@ -132,8 +133,11 @@ def _page_text(request: HttpRequest, row: ImportedKrithi) -> dict[str, Any]:
 def _questions(request: HttpRequest, row: ImportedKrithi, matches: list[Match], lexicon: Lexicon) -> dict[str, Any]:
     """What a pending row asks of the curator, as far as this user may answer."""
     context: dict[str, Any] = {"blockers": blockers(row, with_candidates=False)}
+    context["doubts"] = doubts(row)
     if not request.user.has_perm(MAY_DECIDE):
         return context
+    context["is_no_composition"] = is_no_composition(row.title)
+    context["in_group"] = len(matches) > 1 and not all(match.song.in_catalogue for match in matches)
     context |= {"may_decide": True, "rivals": [named_scale(UUID(raga), lexicon) for raga in row.rival_raga_ids]}
     if request.user.has_perm(MAY_TEACH) and (row.name_blockers or row.warnings):
         unknown = names.unknown_names(ImportedKrithi.objects.filter(pk=row.pk))

@@ -11,9 +11,12 @@ from django.utils.html import format_html
 
 from catalog.admin.base import SongAdmin
 from catalog.admin.filters import term_filter
+from catalog.admin.lists import with_matched_line
 from imports.admin import bulk, filters
+from imports.admin.adding import AddPage
 from imports.admin.corrections import CorrectionPage
 from imports.admin.decisions import DecisionButtons
+from imports.admin.groups import GroupPage
 from imports.admin.merges import MergePages
 from imports.admin.queues import Queue, RowList
 from imports.admin.reviewing import ReviewPage
@@ -23,7 +26,7 @@ from imports.admin.standing import MAY_DECIDE, quality_badge, row_badges
 from imports.models import ImportedKrithi
 
 
-class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, CorrectionPage, SongAdmin):
+class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, GroupPage, AddPage, CorrectionPage, SongAdmin):
     change_list_template = "admin/imports/rows.html"
     when_empty = "No row is waiting for a decision."
     list_display = ["song", "raga_name", "composer_name", "standing", "score", "site"]

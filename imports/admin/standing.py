@@ -8,6 +8,8 @@ from django.utils.safestring import SafeString
 
 from imports.models import ImportedKrithi
 from imports.naming.quality import tier
+from imports.naming.reading import NO_TITLE, ONLY_A_FORM
+from imports.review.blockers import doubts
 from imports.review.progress import OUTCOMES
 
 MAY_VIEW, MAY_DECIDE = "imports.view_importedkrithi", "imports.decide_importedkrithi"
@@ -40,7 +42,17 @@ TONES = {
     "good": ("Ready", "Approved", "Excellent", "Good", "Finished", "Succeeded", "Staged"),
     "info": ("Importing", "Merged", "Running"),
     "warn": ("Possible duplicate", "Strong duplicate", "Fair", "Paused", "Retryable", "Repeated"),
-    "bad": ("Unknown name", "Competing ragas", "No composer", "Poor", "Failed", "Blocked", "Refused"),
+    "bad": (
+        "Unknown name",
+        "Competing ragas",
+        "No composer",
+        "No song title",
+        "Doubtful page",
+        "Poor",
+        "Failed",
+        "Blocked",
+        "Refused",
+    ),
 }
 
 
@@ -69,6 +81,10 @@ def _labels(row: ImportedKrithi) -> list[str]:
 
 
 def _name_trouble(row: ImportedKrithi) -> str:
+    if NO_TITLE in row.name_blockers or ONLY_A_FORM in row.name_blockers:
+        return "No song title"
+    if row.name_blockers == doubts(row):
+        return "Doubtful page"
     if not (row.composer_id or row.composer_text):
         return "No composer"
     return "Competing ragas" if len(row.rival_raga_ids) > 1 else "Unknown name"

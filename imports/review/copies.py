@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import combinations
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -16,6 +15,7 @@ STRONG = ImportedKrithi.Duplicate.STRONG
 NOT_STRONG = "skipped: no strong match"
 DOUBTFUL = "skipped: more than one song may be the same"
 COPY_BLOCKED = "skipped: its copy has a blocker, or is left for later"
+NOT_APPROVED = "skipped: names no composer, and its song is not approved yet"
 LEFT_FOR_LATER = "skipped: left for later"
 NEEDED = (
     *("title", "status", "krithi", "postponed", "awaiting", "names_settled", "name_blockers", "warnings", "duplicate"),
@@ -41,10 +41,6 @@ class Copies:
         self._krithis = set(Krithi.objects.filter(pk__in=bulk.listed(strong)).values_list("pk", flat=True))
         self._read_candidates(strong - self._krithis - set(ids))
         self.rows = self._read_rows({*ids, *(strong - self._krithis)})
-        # A row that names no composer is never strong with another such, so they meet only at a copy that names one.
-        further = {other for id in self.rows for other in self._strong(id)} - self._krithis - self.rows.keys()
-        self._read_candidates(further)
-        self.rows |= self._read_rows(further)
 
         self.groups: dict[UUID, Group] = {}
         self.skipped: dict[UUID, str] = {}
@@ -62,23 +58,16 @@ class Copies:
             return NOT_STRONG
         if krithis := strong & self._krithis:
             return Group(krithis.pop(), [row]) if len(krithis) == 1 else DOUBTFUL
-        members = {row.pk, *strong, *(other for copy in strong for other in self._strong(copy))}
-        if not self._is_one_song(members):
+        if not row.composer_id:
+            return NOT_APPROVED
+        members = {row.pk, *strong}
+        # One of them has to be approved, so every pair must be strong, and none may have another question open.
+        if any(self.candidates[id] != dict.fromkeys(members - {id}, STRONG) for id in members):
             return DOUBTFUL
         free = sorted((self.rows[id] for id in members if not _obstacle(self.rows[id])), key=precedence)
         if len(free) < 2 or why_skipped(free[0], with_candidates=False):
             return COPY_BLOCKED
         return Group(free[0].pk, free[1:], free[0])
-
-    def _is_one_song(self, members: set[UUID]) -> bool:
-        """One of them has to be approved, so every pair must be strong, and none may have another question open."""
-        if any(id not in self.rows or not self.candidates[id].keys() <= members for id in members):
-            return False
-        return all(self.rows[id].status == ImportedKrithi.Status.PENDING for id in members) and all(
-            self.candidates[one].get(other) == STRONG
-            or not (self.rows[one].composer_id or self.rows[other].composer_id)
-            for one, other in combinations(members, 2)
-        )
 
     def _leave_out_clashes(self, ids: Collection[UUID]) -> None:
         merges = {row.pk: Merge(row, group.into) for group in self.groups.values() for row in group.rows}

@@ -1,0 +1,44 @@
+import pytest
+
+from catalog.models import Krithi
+from imports.models import Batch, Candidate, ImportedKrithi
+from tests.support.review import as_shown, catalogued, term
+from tests.support.rows import song
+
+LYRIC = "Pallavi\r\nbantu reeti kolu\r\n\r\nCharanam\r\nromanchamanu"
+
+
+def add(tab, ragas=("Hamsanadam",), **typed):
+    typed = {"title": "Bantu reeti kolu", "composer": term("composer", "Tyagaraja"), "lyrics": LYRIC} | typed
+    tab.open("catalog_krithi_changelist").follow("Add a krithi")
+    return tab.press("Check and add", ragas=[term("raga", raga) for raga in ragas], **typed)
+
+
+@pytest.mark.parametrize("ragas", [[], ["Hamsanadam"], ["Kalavati"], ["Sri", "Arabhi", "Sri"]])
+def test_a_new_song_enters_the_catalogue_as_typed_with_no_worker(tab, ragas):
+    add(tab, ragas, composer=term("composer", "Dikshitar"), tala=term("tala", "Adi (2 kalai)"), reference="p. 12")
+    shown = as_shown(Krithi.objects.get().pk)
+    assert (shown["ragas"], shown["tala"]) == (ragas, "Adi (2 kalai)")
+    assert [section["type"] for section in shown["lyrics"]["latin"]] == ["pallavi", "charanam"]
+    assert "Added by hand" in tab.text and "p. 12" in tab.text and Batch.objects.get().status == "finished"
+    assert tab.press("Undo").title == "Bantu reeti kolu" and not Krithi.objects.exists()
+
+
+def test_a_likely_duplicate_is_shown_before_anything_is_saved_and_can_be_joined(tab):
+    (krithi,) = catalogued(song("Bantu riti kolu", "Hamsanadam"))
+    assert "Strong match" in add(tab).text and ImportedKrithi.objects.count() == 1
+    tab.press("It is this song")
+    assert Krithi.objects.get() == krithi and as_shown(krithi.pk)["lyrics"]
+
+
+def test_it_is_new_only_against_the_duplicates_that_were_shown(tab):
+    catalogued(song("Bantu riti kolu", "Hamsanadam"), song("Nagumomu ganaleni", "Hamsanadam"))
+    assert "Nagumomu ganaleni In the catalogue" in add(tab).press("as a new", title="Nagumomu ganaleni").text
+    tab.press("as a new")
+    assert Krithi.objects.count() == 3 and not Candidate.objects.exists()
+
+
+@pytest.mark.parametrize("bad", [{"title": ""}, {"composer": ""}, {"title": "a" * 600}, {"lyrics": "歌"}])
+def test_a_mistake_keeps_the_rest_of_the_typing(tab, bad):
+    assert "Not saved" in add(tab, language="Telugu", **bad).text and not ImportedKrithi.objects.exists()
+    assert tab.page.xpath("//*[@name='language']/@value") == ["Telugu"]

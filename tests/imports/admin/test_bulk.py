@@ -1,0 +1,177 @@
+"""Every count before and after a bulk action is what it does."""
+
+import re
+from collections import Counter
+from random import Random
+
+import pytest
+
+from catalog.history import long_actions
+from catalog.history.outcomes import is_outside, is_skip
+from catalog.models import Job, Krithi
+from catalog.storage import bulk
+from imports.admin import home
+from imports.models import ImportedKrithi
+from imports.review import strong_merges
+from imports.review.deciding import postpone
+from imports.work.jobs import finish_job
+from tests.support.review import catalogued, fresh, take_back
+from tests.support.rows import song, stage
+from tests.support.tab import Tab
+
+ROWS = "imports_importedkrithi_changelist"
+SONGS = [
+    *(("Endaro mahanubhavulu", "Sri"), ("Nagumomu ganaleni", "Abheri"), ("Bantu reeti kolu", "Hamsanadam")),
+    *(("Manasuloni marmamu", "Varamu"), ("Sobhillu saptasvara", "Jaganmohini"), ("Etavunara nilakada", "Kalyani")),
+]
+
+
+def statuses():
+    return dict(ImportedKrithi.objects.values_list("pk", "status"))
+
+
+def some_lists(random):
+    """Three lists that overlap, with other ragas, missing composers, shared pages and rows left for later."""
+
+    def listing(title, raga):
+        raga = random.choice([raga] * 8 + ["Todi", "Qwertini"])
+        url = random.choice([None, "", f"https://shared.example/{title[:5]}"])
+        return song(title, raga, random.choice(["Tyagaraja"] * 5 + [""]), url=url)
+
+    catalogued(*(song(*it, url=f"https://shared.example/{it[0][:5]}") for it in random.sample(SONGS, 2)))
+    lists = [stage(*(listing(*it) for it in random.sample(SONGS, 4)), list_name=name) for name in "abc"]
+    postpone(row_id=random.choice(lists[0]).pk, user=None)
+    return lists
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("place", ["home", "batch", "ticked"])
+@pytest.mark.parametrize("action", ["approve", "merge", "reject"])
+def test_a_bulk_action_does_what_it_said_and_says_what_it_did(tab, monkeypatch, action, place, seed):
+    random = Random(f"{seed} {place} {action}")
+    lists = some_lists(random)
+    monkeypatch.setattr(bulk, "CHUNK", random.choice([1, 3, 500]))
+    chosen = {"home": [row for rows in lists for row in rows], "batch": lists[1], "ticked": lists[0][:3] + lists[2][:2]}
+    chosen, before, promised = chosen[place], statuses(), None
+    if place == "ticked" or (place, action) == ("home", "reject"):
+        tab.open(ROWS).act(action, *chosen)
+    else:
+        tab.open("index") if place == "home" else tab.open("imports_batch_change", chosen[0].batch_id)
+        if not (button := next((it for it in tab.buttons if it.startswith(f"{action.title()} all")), None)):
+            tab.open(ROWS).act(action, *chosen)
+            assert place == "batch" or statuses() == before, "Home offered nothing, though there was something to do"
+        else:
+            promised = next(map(int, re.findall(r"\d+", button)), None)
+            tab.press(button)
+    forecast = tab.texts("//*[@id='forecast']/li")
+    if asked := re.fullmatch(r"\w+ (\d+) .*rows?\?", tab.title):
+        assert statuses() == before and promised in (None, int(asked[1]))
+        promised = int(asked[1])
+        tab.press(action.title())
+
+    job = finish_job(Job.objects.latest("pk"))
+    changed = {id: status for id, status in statuses().items() if status != before[id]}
+    outside = changed.keys() - {row.pk for row in chosen}
+    said = Counter()
+    for outcome, count in job.outcomes.items():
+        said[None if is_skip(outcome) else re.match(r"\w+", outcome)[0].replace("joined", "merged")] += count
+    del said[None]
+    assert said == Counter(changed.values()) and promised in (None, len(changed))
+    assert sum(count for outcome, count in job.outcomes.items() if is_outside(outcome)) == len(outside)
+    if outside:
+        assert is_outside(forecast[0])
+    if forecast:
+        assert set(forecast) == {f"{count} {outcome}" for outcome, count in job.outcomes.items()}
+    if changed:
+        assert take_back(job).outcomes == {"undone": len(changed)} and statuses() == before
+
+
+def test_merging_a_batch_asks_before_it_decides_rows_of_another(tab):
+    (first,), (second,) = stage(song(*SONGS[0]), list_name="a"), stage(song(*SONGS[0], url=""), list_name="b")
+    tab.open("imports_batch_change", second.batch_id).press("Merge all strong")
+    assert "also decides 1 row outside this batch" in tab.text and fresh(first).status == "pending"
+    assert tab.press("Merge").said.startswith("1 approved, from outside the selection; 1 merged.")
+
+
+def test_a_row_left_for_later_is_not_decided_with_its_copy(tab):
+    (first,), (second,) = stage(song(*SONGS[0]), list_name="a"), stage(song(*SONGS[0], url=""), list_name="b")
+    postpone(row_id=first.pk, user=None)
+    assert not [button for button in tab.open("index").buttons if "Merge" in button]
+    assert "left for later" in tab.open("imports_batch_change", second.batch_id).press("Merge all strong").said
+    assert not Krithi.objects.exists()
+
+
+def test_a_count_that_is_out_of_date_is_put_to_the_curator_again(tab):
+    stage(song(*SONGS[0]))
+    tab.open("index")
+    stage(song(*SONGS[1]))
+    assert tab.press("Approve all ready (1)").title == "Approve 2 rows?" and not Krithi.objects.exists()
+    assert "2 approved" in tab.press("Approve").said
+
+
+def test_too_many_rows_to_count_on_home_are_counted_before_anything_is_done(tab, monkeypatch):
+    stage(song(*SONGS[0]), song(*SONGS[1]))
+    monkeypatch.setattr(home, "MOST_FORECAST", 1)
+    assert tab.open("index").press("Approve all ready…").title == "Approve 2 rows?" and "changed" not in tab.text
+
+
+def test_approving_rows_whose_pages_failed_says_so_first(tab):
+    row, _ = stage(song(*SONGS[0]), song(*SONGS[1]))
+    ImportedKrithi.objects.filter(pk=row.pk).update(page="unreachable")
+    assert "1 row would enter the catalogue with no lyric" in tab.open("index").press("Approve all ready (2)").text
+    assert "2 approved" in tab.press("Approve").said
+
+
+def test_copies_that_are_all_strong_merge_together_and_one_without_a_composer_follows(tab):
+    for name, composer in zip("abcd", ["Tyagaraja"] * 3 + [""], strict=True):
+        stage(song(*SONGS[4], composer, url=""), list_name=name)
+    tab.open("index").press("Merge all strong (3)").press("Merge all strong (1)")
+    assert Krithi.objects.get().pages.count() == 4
+
+
+def test_a_merge_that_an_earlier_version_started_is_finished(db):
+    rows = [stage(song(*SONGS[0], url=""), list_name=name)[0] for name in "abc"]
+    job = long_actions.start_long_action(
+        handler=strong_merges.merge_strong, ids=[row.pk for row in rows[:0:-1]], user=None, verb="merge", summary="Old"
+    )
+    assert job.outcomes == {"approved, from outside the selection": 1, "merged": 2}
+
+
+def test_items_that_are_no_composition_are_set_aside_together(tab):
+    alapana, rtp, krithi = stage(*(song(title, composer="", url="") for title in ("Alapana", "RTP", "Etavunara")))
+    tab.review(rtp).press("Set aside all")
+    assert tab.title == "Reject 2 undecided rows?" and "Alapana" in tab.text
+    tab.press("Reject")
+    assert [fresh(row).status for row in (alapana, rtp, krithi)] == ["rejected", "rejected", "pending"]
+    assert "Not a composition" in tab.review(alapana).text
+
+
+def three_doubtful_copies():
+    return [
+        stage(song("Manasuloni marmamu", raga, url=""), list_name=name)[0]
+        for name, raga in zip("abc", ["Varamu", "Varamu", "Hindolam"], strict=True)
+    ]
+
+
+def test_doubtful_copies_are_settled_as_one_song_by_one_decision_and_one_undo(tab):
+    rows = three_doubtful_copies()
+    tab.review(rows[2]).follow("Settle them together").press("all one song")
+    assert Krithi.objects.get().pages.count() == 3
+    tab.press("Undo")
+    assert {fresh(row).status for row in rows} == {"pending"}
+
+
+def test_doubtful_copies_are_settled_as_two_songs_that_are_not_offered_again(tab):
+    rows = three_doubtful_copies()
+    tab.review(rows[0]).follow("Settle them together").press("Settle as numbered")
+    assert [fresh(row).krithi_id for row in rows] == [rows[0].pk, rows[0].pk, rows[2].pk]
+    assert "No two krithis" in tab.open("imports_candidate_changelist").text
+
+
+def test_a_copy_can_be_left_undecided_and_a_stale_group_keeps_its_numbers(tab):
+    rows = three_doubtful_copies()
+    tab.review(rows[0]).follow("Settle them together")
+    Tab(name="meera").review(rows[1]).follow("Edit").press("Save", language="Telugu")
+    assert "by meera" in tab.press("Settle as numbered", **{str(rows[2].pk): ""}).said
+    tab.press("Settle as numbered")
+    assert [fresh(row).status for row in rows] == ["approved", "merged", "pending"] and fresh(rows[2]).duplicate
