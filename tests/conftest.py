@@ -1,3 +1,6 @@
+import re
+from collections import defaultdict
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,3 +16,16 @@ settings.load_profile("seeded")
 def installation(tmp_path):
     with Installation(tmp_path) as fresh:
         yield fresh
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A skipped test guards nothing, so say which were skipped and what they need."""
+    skipped = defaultdict(list)
+    for report in terminalreporter.stats.get("skipped", []):
+        skipped[report.longrepr[2].removeprefix("Skipped: ")].append(report.nodeid.partition("::")[0])
+    if skipped:
+        terminalreporter.section("not tested", yellow=True)
+    for reason, files in sorted(skipped.items()):
+        terminalreporter.line(f"{len(files)} in {', '.join(sorted(set(files)))}: {reason}")
+    if any(re.search("SQLite|PostgreSQL|database", reason) for reason in skipped):
+        terminalreporter.line("Tests run on SQLite, or on PostgreSQL with DATABASE_URL=postgres://USER@HOST/postgres.")

@@ -14,7 +14,8 @@ expect.set_options(timeout=PATIENCE_MS)
 def chromium():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium is on PATH")
+        how = "Install it (on Debian, `apt install chromium`) or Google Chrome"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"browser tests need `chromium` on PATH. {how}.")
     return path
 
 

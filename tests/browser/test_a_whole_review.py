@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.support.browsing import arrive, pick, press
 from tests.support.site import Post, write_manifest
 
 ON_THE_BLOG = {
@@ -64,24 +65,6 @@ def upload(page, manifest, *options):
     page.get_by_role("button", name="Check the file").click()
     page.get_by_role("button", name="Import").click()
     expect(page.locator("h1")).to_have_text(f"{manifest.name} Finished")
-
-
-def press(page, key, leads_to):
-    page.wait_for_load_state()
-    page.evaluate("document.body.classList.add('left-behind')")
-    page.keyboard.press(key)
-    arrive(page, leads_to)
-
-
-def arrive(page, heading):
-    expect(page.locator("body:not(.left-behind) h1")).to_contain_text(heading)
-    page.wait_for_load_state()
-
-
-def pick(page, within, typed, name):
-    within.locator(".select2-selection").first.click()
-    page.keyboard.type(typed)
-    page.locator(".select2-results").get_by_role("option", name=name, exact=True).click()
 
 
 def approve_undo_reject_and_put_off(page):
