@@ -41,25 +41,34 @@ def reject(row_admin: ListAdmin, request: HttpRequest, rows: Rows) -> HttpRespon
 
 @admin.action(description="Fetch their pages again…", permissions=["change"])
 def refresh(row_admin: ListAdmin, request: HttpRequest, rows: Rows) -> HttpResponse | None:
-    if not is_confirmed(request):
-        text = "Each site is asked whether its page has changed. Your corrections are kept, and a change to a "
-        text += "decided row shows under Disagreements."
-        return ask(row_admin, request, title=f"Fetch {counted(rows.count(), 'page')} again?", text=text, button="Fetch")
-    return report_queued(request, services.refresh(rows=rows, user=request.user), "Fetching {} again.")
+    affected = services.with_sharers(rows)
+    beyond = _beyond(affected, rows)
+    if not is_confirmed(request) and (count := affected.count()):
+        text = f"{beyond}Each site is asked whether its page has changed. Your corrections are kept, and a change to a "
+        text += "decided row fills a blank or waits under Disagreements."
+        title = f"Fetch the pages of {counted(count, 'row')} again?"
+        return ask(row_admin, request, title=title, text=text, button="Fetch")
+    return report_queued(request, services.refresh(rows=rows, user=request.user), beyond + "Fetching {} again.")
 
 
 @admin.action(description="Read their stored pages again", permissions=["change"])
 def reparse(_: ListAdmin, request: HttpRequest, rows: Rows) -> HttpResponse | None:
-    return report_queued(request, services.reparse(rows=rows, user=request.user), "Reading {} again.")
+    beyond = _beyond(services.with_stored_page(services.with_sharers(rows)), rows)
+    return report_queued(request, services.reparse(rows=rows, user=request.user), beyond + "Reading {} again.")
 
 
 def report_queued(request: HttpRequest, queued: services.Queued, message: str) -> HttpResponse | None:
     if not queued.rows:
         raise Refusal("There is no such page among these rows. Rejected rows are left alone.")
-    messages.success(request, message.format(counted(queued.rows, "page")))
+    messages.success(request, message.format(f"the pages of {counted(queued.rows, 'row')}"))
     if len(queued.batches) == 1:
         return HttpResponseRedirect(reverse("admin:imports_batch_change", args=queued.batches))
     return None
+
+
+def _beyond(affected: Rows, chosen: Rows) -> str:
+    count = affected.exclude(pk__in=chosen.values("pk")).count()
+    return f"This includes {counted(count, 'row')} outside your selection, citing the same pages. " if count else ""
 
 
 ACTIONS: list[Any] = [approve, merge, reject, refresh, reparse, *export_actions("rows")]
