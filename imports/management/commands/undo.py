@@ -1,12 +1,16 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any, cast
+from uuid import UUID
 
 from django.utils import timezone
 
 from catalog.commands import Command as BaseCommand
+from catalog.errors import Refusal
 from catalog.history.undoing import undo
-from catalog.models import Action, Job
+from catalog.models import Action, Change, Job
 from imports.links import canonical
+from imports.models import ImportedKrithi
 from imports.review.commands import outcome_lines
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 
@@ -18,7 +22,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("number", nargs="?", type=int, help="the action's number in the list")
-        parser.add_argument("--only", metavar="URL", help="only its decision on the row with this link")
+        parser.add_argument("--only", metavar="ROW", help="only its decision on the row with this link or id")
 
     def handle(self, *, number: int | None, only: str | None, **_: Any) -> None:
         if number is None:
@@ -27,7 +31,7 @@ class Command(BaseCommand):
         job = Job.objects.filter(status="running", action__undid__in=Action.objects.filter(pk=number)).first()
         if job is None:
             finish_interrupted_jobs()
-            job = cast(Job, undo(action_id=number, user=None, subject=canonical(only).id if only else None))
+            job = cast(Job, undo(action_id=number, user=None, subject=_row(number, only) if only else None))
         job = run_with_progress(job)
         self.say(f"{job.action}\n{outcome_lines(job.outcomes)}")
 
@@ -36,3 +40,14 @@ class Command(BaseCommand):
         for action in actions:
             self.say(f"{action.pk:>6}  {timezone.localtime(action.created_at):%Y-%m-%d %H:%M}  {action.who}: {action}")
         self.remark("Undo one with `grantha undo NUMBER`." if actions else "There is nothing to undo.")
+
+
+def _row(action: int, link_or_id: str) -> UUID:
+    with suppress(ValueError):
+        return UUID(link_or_id)
+    page = canonical(link_or_id).id
+    citing = ImportedKrithi.objects.filter(page_key=page).values("pk")
+    rows = set(Change.objects.filter(subject__in=citing, action=action, undone=False).values_list("subject", flat=True))
+    if len(rows) > 1:
+        raise Refusal(f"It changed {len(rows):,} rows with that link. Give the id of one, from `grantha export rows`.")
+    return rows.pop() if rows else page

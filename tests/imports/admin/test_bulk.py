@@ -5,6 +5,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from catalog.history import long_actions
 from catalog.history.outcomes import is_outside, is_skip
@@ -175,3 +176,14 @@ def test_a_copy_can_be_left_undecided_and_a_stale_group_keeps_its_numbers(tab):
     assert "by meera" in tab.press("Settle as numbered", **{str(rows[2].pk): ""}).said
     tab.press("Settle as numbered")
     assert [fresh(row).status for row in rows] == ["approved", "merged", "pending"] and fresh(rows[2]).duplicate
+
+
+def test_the_command_undoes_one_row_by_its_id_where_a_link_names_several(db):
+    first, second = catalogued(*(song(*it, url="https://concerts.example/1") for it in SONGS[:2]))
+    number = Job.objects.get().action_id
+    with pytest.raises(CommandError, match="2 rows with that link"):
+        call_command("undo", number, only="https://concerts.example/1")
+    call_command("undo", number, only=str(first.pk))
+    assert Krithi.objects.get() == second
+    call_command("undo", number, only="https://concerts.example/1")
+    assert not Krithi.objects.exists()
