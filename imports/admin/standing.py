@@ -47,7 +47,7 @@ TONES = {
         "Competing ragas",
         "No composer",
         "No song title",
-        "Doubtful page",
+        "Doubtful lyric",
         "Poor",
         "Failed",
         "Blocked",
@@ -84,7 +84,7 @@ def _name_trouble(row: ImportedKrithi) -> str:
     if NO_TITLE in row.name_blockers or ONLY_A_FORM in row.name_blockers:
         return "No song title"
     if row.name_blockers == doubts(row):
-        return "Doubtful page"
+        return "Doubtful lyric"
     if not (row.composer_id or row.composer_text):
         return "No composer"
     return "Competing ragas" if len(row.rival_raga_ids) > 1 else "Unknown name"

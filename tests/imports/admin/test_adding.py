@@ -33,7 +33,7 @@ def test_a_likely_duplicate_is_shown_before_anything_is_saved_and_can_be_joined(
 
 def test_it_is_new_only_against_the_duplicates_that_were_shown(tab):
     catalogued(song("Bantu riti kolu", "Hamsanadam"), song("Nagumomu ganaleni", "Hamsanadam"))
-    assert "Nagumomu ganaleni In the catalogue" in add(tab).press("as a new", title="Nagumomu ganaleni").text
+    assert "Nagumomu ganaleni In the catalogue" in add(tab, lyrics="").press("as a new", title="Nagumomu ganaleni").text
     tab.press("as a new")
     assert Krithi.objects.count() == 3 and not Candidate.objects.exists()
 
@@ -42,3 +42,9 @@ def test_it_is_new_only_against_the_duplicates_that_were_shown(tab):
 def test_a_mistake_keeps_the_rest_of_the_typing(tab, bad):
     assert "Not saved" in add(tab, language="Telugu", **bad).text and not ImportedKrithi.objects.exists()
     assert tab.page.xpath("//*[@name='language']/@value") == ["Telugu"]
+
+
+def test_a_lyric_unlike_the_title_is_saved_and_put_to_the_curator(tab):
+    assert "needs a decision" in add(tab, title="Nagumomu ganaleni").said and "Doubtful lyric" in tab.text
+    tab.press("Approve")
+    assert Krithi.objects.get().title == "Nagumomu ganaleni"

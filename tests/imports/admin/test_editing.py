@@ -125,3 +125,11 @@ def test_a_section_is_corrected_beside_the_pages_text(tab):
     tab.press("Save the lyric", **{f"lyrics-latin-{part}": values for part, values in sections.items()})
     assert tab.texts("//h3[@class='section-name']") == ["Pallavi", "Anupallavi"]
     assert (fresh(row).edits, fresh(row).language) == ({}, "Telugu")
+
+
+def test_a_reading_that_a_merge_brought_meanwhile_survives_an_edit(tab):
+    (kept,), (gone,) = (catalogued(song(title, lyrics=lyric(title))) for title in ("Bantu reeti", "Nagumomu"))
+    tab.open("catalog_krithi_edit", kept.pk)
+    merge_krithis(krithi_id=gone.pk, into_id=kept.pk, user=None)
+    tab.press("Save", language="Telugu")
+    assert (Krithi.objects.get().language, kept.lyric_readings.count()) == ("Telugu", 2)
