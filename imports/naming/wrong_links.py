@@ -24,7 +24,9 @@ def other_song(titles: Sequence[str], page_title: str | None, lyrics: Lyrics) ->
     words = " ".join([*openings, *(section["text"] for section in sections)])
     if _occurs(keys, words) or _occurs(title_keys(openings[0]), " ".join(titles)):
         return ""
-    return f"The link may be wrong: its page holds “{first_words(openings[0])}”, which is nothing like this title."
+    # A lyric that was typed, or came in a list's own columns, has no page to blame.
+    said = "The link may be wrong: its page holds" if page_title else "The lyric may be another song’s: it begins"
+    return f"{said} “{first_words(openings[0])}”, which is nothing like this title."
 
 
 def first_words(text: str) -> str:

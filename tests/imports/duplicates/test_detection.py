@@ -11,7 +11,7 @@ from grantha.first_run import seed
 from imports import duplicates
 from imports.duplicates.blocks import CROWDED
 from imports.models import BlockingKey, Candidate, Distinction, ImportedKrithi, IndexedSong
-from imports.review.approving import approve, approve_all
+from imports.review.approving import approve, approve_all, approve_as_new
 from imports.review.deciding import distinguish, reject
 from tests.support.rows import song, stage
 
@@ -119,8 +119,9 @@ def test_the_scan_finds_one_lyric_under_two_titles_and_scripts():
         song("Ela rava", lyrics={"latin": [{"type": "charanam", "text": latin}]}),
         song(TITLE, "Todi", "Dikshitar", lyrics={"telugu": [{"type": "verse", "text": telugu}]}),
     )
-    distinguish(song_id=first.pk, user=None)
-    approve_all(rows=ImportedKrithi.objects.all(), user=None)
+    assert first.name_blockers[0].startswith("The lyric may be another song’s: it begins “kOTi")
+    for row in (first, second):
+        approve_as_new(row_id=row.pk, user=None)
     Distinction.objects.all().delete()
 
     call_command("scan_catalog", stdout=(said := StringIO()))
@@ -138,6 +139,13 @@ def test_a_listing_without_a_composer_finds_its_song_and_does_not_hold_it_back()
     assert {dict(candidates(sung))[song.pk] for song in (row, other)} == {"possible"}
     reject(row_id=other.pk, user=None)
     assert candidates(again)[0] == (row.pk, "strong")
+
+
+def test_two_lists_that_cite_one_page_give_one_song_and_a_mistyped_link_is_questioned():
+    (ours,) = stage(song(TITLE, url=f"{BLOG}/a.html"))
+    (theirs,) = stage(song("Sundara vadana", "Todi", url=f"{BLOG}/a.html"), list_name="theirs")
+    (mistyped,) = stage(song(TITLE, url=f"{BLOG}/a.htm"), list_name="third")
+    assert candidates(ours) == [(theirs.pk, "strong"), (mistyped.pk, "possible")]
 
 
 def test_an_index_of_an_earlier_release_is_built_again():
