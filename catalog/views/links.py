@@ -11,11 +11,11 @@ from catalog.publishing import FACETS
 class Link(NamedTuple):
     text: str
     url: str = ""
-    count: int = 0
+    size: int = 0
 
     @property
     def how_many(self) -> str:
-        return f"{self.count:,}" if self.count else ""
+        return f"{self.size:,}" if self.size else ""
 
 
 def link_to(facet: str, value: UUID | str, lexicon: Lexicon, count: int = 0) -> Link:

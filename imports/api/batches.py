@@ -6,15 +6,20 @@ from typing import Any
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from ninja import Field, Query, Router, Schema
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
 from catalog.api.routes import Paging
 from catalog.api.schemas import Problem
 from catalog.tokens import owner_of
+from catalog.values import clean_text
+from imports.manifest.columns import parse_choice
+from imports.manifest.formats import read_table
+from imports.manifest.limits import MOST_BYTES
 from imports.models import Batch, ManifestLine
 from imports.review.progress import progress
+from imports.stages.uploads import read_upload, remarks_on, take_in
 
 LONGEST_NAME = 200
 
@@ -35,6 +40,7 @@ router = Router(tags=["imports"], auth=TokenAuth())
 class Upload(Schema):
     list: str = Field("", description="The list that the file is a version of. By default, the file's name.")
     columns: str = Field("", description="Each column's role, such as `raga,title,-`, if the header does not say.")
+    header: bool | None = Field(None, description="With `columns`: whether the first line is a header.")
     composer: str = Field("", description="For lines that name none.")
     fetch: bool = Field(True, description="Whether to fetch the pages that it cites.")
 
@@ -61,6 +67,7 @@ class BatchState(Schema):
 
 class Uploaded(Schema):
     items: list[BatchState] = Field(description="One batch, unless the file is an export of several lists.")
+    notes: list[str] = Field(description="What was read and ignored, and whether it resembles another list.")
 
 
 class Line(Schema):
@@ -77,6 +84,21 @@ class LinePage(Schema):
 
 class LineFilter(Paging):
     outcome: ManifestLine.Outcome | None = None
+
+
+@router.post("/batches", response={202: Uploaded, 400: Problem})
+def upload_list(request: Any, file: File[UploadedFile], options: Form[Upload]) -> Any:
+    """Checks the file as the admin does, and hands it to the workers. Sending it again repeats nothing."""
+    name = clean_text(file.name or "", "file's name", 255)
+    list_name = clean_text(options.list, "list's name", LONGEST_NAME)
+    composer = clean_text(options.composer, "composer", LONGEST_NAME)
+    choice = parse_choice(options.columns, options.header) if options.columns else None
+    manifest = read_upload(read_table(file.read(MOST_BYTES + 1)), name=name, list_name=list_name, choice=choice)
+    notes = remarks_on(manifest, name=name, list_name=list_name)
+    batches = take_in(
+        manifest, name=name, list_name=list_name, user=request.auth, composer=composer, fetch=options.fetch
+    )
+    return Status(202, {"items": [_state(request, batch) for batch in batches], "notes": notes})
 
 
 @router.get("/batches/{int:id}", response={200: BatchState, 404: Problem}, url_name="batch")

@@ -3,10 +3,12 @@
 from typing import Any
 
 from imports.manifest.columns import Choice
+from imports.manifest.preview import resembled_list
 from imports.manifest.reading import Manifest, read_lines
+from imports.manifest.summary import describe_resemblance
 from imports.manifest.tables import Table
 from imports.manifest.versions import name_of_list, remembered_columns
-from imports.models import Batch
+from imports.models import Batch, SongList
 from imports.stages.intake import admit
 
 
@@ -14,6 +16,13 @@ def read_upload(table: Table, *, name: str, list_name: str = "", choice: Choice 
     """Without a `choice`, the columns are as the header says, or as they were last chosen for the list."""
     remembered = remembered_columns(name_of_list(name, list_name))
     return read_lines(table, choice=choice, remembered=remembered, as_one_list=bool(list_name))
+
+
+def remarks_on(manifest: Manifest, *, name: str, list_name: str = "") -> list[str]:
+    """What to tell someone who sees no preview: what was read, and whether a new list resembles an old one."""
+    is_named = list_name or any(manifest.list_names) or SongList.objects.filter(name=name_of_list(name))
+    other = None if is_named else resembled_list(manifest)
+    return [*manifest.notes, *([describe_resemblance(other)] if other else [])]
 
 
 def take_in(manifest: Manifest, *, name: str, list_name: str = "", **options: Any) -> list[Batch]:

@@ -8,13 +8,13 @@ from django.test import Client
 from catalog.models import Krithi, Raga
 from catalog.records import krithi_records
 from catalog.tokens import create_token
-from imports.models import Batch
+from imports.models import Batch, ImportedKrithi
 from imports.review.approving import approve_as_new
 from tests.support.krithis import add_krithi, pallavi
-from tests.support.people import person
-from tests.support.rows import song, stage
+from tests.support.people import person, signed_in
+from tests.support.rows import run_pipeline, song, stage
 
-LIST = b"Title,Raga,Composer\nNidhi chala,Kalyani,Tyagaraja\n,Todi,Tyagaraja\n"
+LIST = b"Title,Raga,Composer,Mood\nNidhi chala,Kalyani,Tyagaraja,calm\n,Todi,Tyagaraja\n"
 
 
 def with_token(role):
@@ -60,8 +60,38 @@ def test_the_vocabulary_gives_scales_and_other_names(client):
 
 def test_the_openapi_document_describes_every_route(client):
     document = client.get("/api/v1/openapi.json").json()
-    assert {"/api/v1/krithis/{id}", "/api/v1/changes"} <= document["paths"].keys()
+    assert {"/api/v1/krithis/{id}", "/api/v1/changes", "/api/v1/batches"} <= document["paths"].keys()
     assert document["components"]["securitySchemes"].keys() == document["security"][1].keys()
+
+
+def test_a_curators_token_uploads_a_list_and_follows_its_batch():
+    client = with_token("Curator")
+    answer = upload(client, list="The book")
+    assert answer.status_code == 202
+    assert answer.json()["notes"] == ["Ignored: “Mood” (column 4)."]
+    [batch] = answer.json()["items"]
+    run_pipeline("check", "jobs")
+    state = client.get(batch["url"]).json()
+    assert (state["status"], state["list"], state["ledger"]["staged"]) == ("finished", "The book", 1)
+    [refused] = client.get(f"{batch['url']}/lines?outcome=refused").json()["items"]
+    assert refused["number"] == 3 and refused["reason"]
+    assert upload(client, list="The book").json()["items"][0]["id"] == batch["id"]
+    assert Batch.objects.get().created_by.username == "curator"
+
+
+def test_a_list_without_a_header_needs_its_columns():
+    client, content = with_token("Curator"), b"Kalyani,Nidhi chala\n"
+    assert upload(client, content).status_code == upload(client, content, columns="x,y").status_code == 400
+    assert upload(client, b"").status_code == upload(client, list="a\0b").status_code == 400
+    assert upload(client, content, columns="raga,title").status_code == 202
+    run_pipeline("check", "jobs")
+    assert ImportedKrithi.objects.get().title == "Nidhi chala"
+
+
+def test_only_a_curators_token_uploads():
+    clients = [Client(), signed_in("Administrator"), with_token("Viewer")]
+    assert [upload(client).status_code for client in clients] == [401, 401, 403]
+    assert not Batch.objects.exists()
 
 
 def test_publish_takes_only_drafts_and_export_can_take_only_those(capsys, tmp_path):

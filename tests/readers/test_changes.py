@@ -10,11 +10,11 @@ from catalog.errors import Refusal
 from catalog.history.undoing import undo
 from catalog.merging.krithis import merge_krithis
 from catalog.merging.terms import merge_terms
-from catalog.models import Action, Disagreement, Krithi, KrithiRaga, Raga
+from catalog.models import Action, Disagreement, Krithi, KrithiRaga, Provenance, Raga
 from catalog.publishing import published
 from catalog.records import krithi_records
 from catalog.witnesses.settling import settle_all
-from imports.review import approving, merging
+from imports.review import approving, merging, splitting
 from tests.support.krithis import add_krithi, pallavi
 from tests.support.rows import run_pipeline, song, stage
 
@@ -67,6 +67,9 @@ def steps(luck):
     def merge():
         merge_krithis(krithi_id=krithi().pk, into_id=krithi().pk, user=None)
 
+    def split():
+        splitting.split(row_id=any_of(Provenance.objects.filter(position__gt=0)).pk, user=None)
+
     def settle():
         it = any_of(Disagreement.objects, "witness")
         settle_all(disagreements=Disagreement.objects.all(), witness=it.witness, field=it.field, take=True, user=None)
@@ -83,7 +86,7 @@ def steps(luck):
     def take_back():
         undo(action_id=Action.objects.filter(reversible=True, undone_by=None).latest("pk").pk, user=None)
 
-    return [approve, approve, join, join, restate, edit, merge, settle, rename_raga, merge_raga, take_back]
+    return [approve, approve, join, join, restate, edit, merge, split, settle, rename_raga, merge_raga, take_back]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -99,7 +102,7 @@ def test_a_copy_stays_exact_through_any_sequence(client, seed):
         assert prompt.catch_up(client) == truth, step.__name__
         lagging.catch_up(client, pages=luck.randrange(2))
     assert lagging.catch_up(client) == Copy().catch_up(client) == truth
-    assert len(done) >= len(set(kinds)) - 1
+    assert done == set(kinds)
 
 
 def test_the_feed_says_what_became_of_a_krithi_and_then_no_more(client):

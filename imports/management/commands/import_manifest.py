@@ -10,12 +10,12 @@ from catalog.models import Job
 from imports.manifest import limits, summary, versions
 from imports.manifest.columns import Choice, parse_choice
 from imports.manifest.formats import read_table
-from imports.manifest.preview import preview, refused_lines, resembled_list
+from imports.manifest.preview import preview, refused_lines
 from imports.manifest.reading import Manifest
-from imports.models import Batch, SongList, Worker
+from imports.models import Batch, Worker
 from imports.stages import intake
 from imports.stages.pipeline import workers
-from imports.stages.uploads import read_upload, take_in
+from imports.stages.uploads import read_upload, remarks_on, take_in
 from imports.work.waiting import progress_bar, retrying, wait_for
 
 
@@ -48,7 +48,7 @@ class Command(commands.Command):
         known = Batch.objects.filter(digest__in=[manifest.digest for _, manifest in manifests])
         effects_before, notes = dict(known.values_list("pk", "effects")), {}
         for name, manifest in manifests:
-            remarks = _remarks(name, manifest, given["list"])
+            remarks = remarks_on(manifest, name=name, list_name=given["list"])
             notes |= {batch.pk: remarks for batch in take_in(manifest, name=name, **options)}
         del manifests, manifest
         _see_through(list(notes))
@@ -63,17 +63,11 @@ class Command(commands.Command):
         """Each file is compared with what is stored now."""
         for name, manifest in manifests:
             self.say(f"{versions.batch_name(name)} (dry run: nothing is stored)")
-            sentences = _remarks(name, manifest, list_name)
+            sentences = remarks_on(manifest, name=name, list_name=list_name)
             for its_list, part in manifest.by_list(versions.name_of_list(name, list_name)).items():
                 sentences += summary.describe_preview(preview(part, its_list, **options))
             for sentence in (*sentences, *map(summary.describe_refusal, refused_lines(manifest))):
                 self.say(f"  {sentence}")
-
-
-def _remarks(name: str, manifest: Manifest, list_name: str) -> list[str]:
-    is_named = list_name or any(manifest.list_names) or SongList.objects.filter(name=versions.name_of_list(name))
-    other = None if is_named else resembled_list(manifest)
-    return [*manifest.notes, *([summary.describe_resemblance(other)] if other else [])]
 
 
 def _row_count(text: str) -> int:
