@@ -54,7 +54,7 @@ class TaskAdmin(ListAdmin):
     @admin.display(description="Row")
     def row_and_batch(self, task: Task) -> str:
         address = reverse("admin:imports_importedkrithi_change", args=[task.row_id])
-        names = truncatechars(task.row, LONGEST_NAME), truncatechars(task.batch, LONGEST_NAME)
+        names = truncatechars(str(task.row), LONGEST_NAME), truncatechars(str(task.batch), LONGEST_NAME)
         return format_html('<a href="{}">{}</a><br><span class="quiet">{}</span>', address, *names)
 
     @admin.display

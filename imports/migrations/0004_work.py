@@ -1,6 +1,8 @@
 """Gives every kind of work the same status, lease and crash count, and moves jobs to the catalogue."""
 
+from collections import Counter
 from itertools import islice
+from typing import Any
 
 from django.db import migrations, models
 
@@ -18,7 +20,7 @@ JOB_FIELDS = [
 ]
 
 
-def move_jobs(apps, schema_editor) -> None:
+def move_jobs(apps: Any, schema_editor: Any) -> None:
     Job, JobItem = apps.get_model("catalog", "Job"), apps.get_model("catalog", "JobItem")
     BatchJob = apps.get_model("imports", "Batch_jobs")
     old_jobs = apps.get_model("imports", "Job").objects.order_by("pk").iterator()
@@ -35,14 +37,15 @@ def move_jobs(apps, schema_editor) -> None:
     types.filter(app_label="imports", model__in=["job", "jobitem"]).update(app_label="catalog")
 
 
-def convert_batches(apps, schema_editor) -> None:
+def convert_batches(apps: Any, schema_editor: Any) -> None:
     apps.get_model("imports", "Task").objects.filter(status="succeeded").update(status="finished")
     names = {"succeeded": "finished", "running": "pending", "retryable": "pending"}
     for batch in apps.get_model("imports", "Batch").objects.all():
         for stage, counts in batch.counters.items():
-            batch.counters[stage] = converted = {}
+            converted: Counter[str] = Counter()
             for status, count in counts.items():
-                converted[names.get(status, status)] = converted.get(names.get(status, status), 0) + count
+                converted[names.get(status, status)] += count
+            batch.counters[stage] = dict(converted)
         if not batch.digest:
             batch.deleted_at = batch.events.order_by("pk").values_list("at", flat=True).last() or batch.created_at
         batch.save(update_fields=["counters", "deleted_at"])

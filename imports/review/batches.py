@@ -128,8 +128,8 @@ def _queue_again(batch: Batch, tasks: QuerySet[Task]) -> int:
     return count
 
 
-def _set_status(batch: Batch, status: Status, event: str, user: Any) -> None:
-    batch.status = status.value
+def _set_status(batch: Batch, status: str, event: str, user: Any) -> None:
+    batch.status = str(status)
     batch.save(update_fields=["status"])
     counters.log_event(batch, f"{event}{_by(user)}.")
 

@@ -116,7 +116,7 @@ def _remove(ids: set[UUID]) -> None:
     Distinction.objects.filter(Q(song__in=ids) | Q(pk__in=mirrors)).delete()
     # A later import gives the same ids to new rows, and no undo may mistake them for these.
     standing().filter(Q(subject__in=ids) | Q(subject__in=others, object_id__in=mirrors)).update(derived=True)
-    pages = set(ImportedKrithi.objects.filter(pk__in=ids).exclude(page_key=None).values_list("page_key", flat=True))
+    pages = set(filter(None, ImportedKrithi.objects.filter(pk__in=ids).values_list("page_key", flat=True)))
     for model in (RowLyric, ImportedKrithi):
         model.objects.filter(pk__in=ids).only("pk").delete()
     still_cited = ImportedKrithi.objects.filter(page_key=OuterRef("pk"))

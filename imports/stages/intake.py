@@ -105,7 +105,8 @@ def stage_next_chunk(leased: int | None = None) -> bool:
     A chunk is one transaction, so a command needs no lease for it.
     """
     with write_transaction(outdates_plans=False):
-        Batch.objects.filter(pk=leased).update(worker=None)
+        if leased:
+            Batch.objects.filter(pk=leased).update(worker=None)
         batch = Batch.objects.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE).order_by("pk").first()
         if batch is None:
             return False

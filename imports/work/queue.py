@@ -89,7 +89,7 @@ def claim(*, worker: UUID, stage: str, most: int, batch_stage: str = "", **filte
         free = due(stage, Now(), batch_stage=batch_stage).filter(**filters)
         free = free.select_for_update(skip_locked=True, of=["self"])
         room = max(0, limit - held["count"])
-        tasks = []
+        tasks: list[Task] = []
         for task in free.filter(chunk_limit=None)[:room] or free.order_by("-chunk_limit", "pk")[:room]:
             limit = min(limit, task.chunk_limit or limit)
             if held["count"] + len(tasks) >= limit:

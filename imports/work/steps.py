@@ -23,8 +23,8 @@ class Step(NamedTuple):
         return import_string(self.function)(worker)
 
     def records(self) -> QuerySet[Any]:
-        running = self.model._default_manager.filter(self.only, status=Work.Status.RUNNING).order_by()
-        return running.filter(stage=self.stage) if self.stage else running
+        at_stage = Q(stage=self.stage) if self.stage else Q()
+        return self.model._default_manager.filter(at_stage, self.only, status=Work.Status.RUNNING).order_by()
 
 
 def lanes_with_work(steps: Iterable[Step]) -> set[str]:
