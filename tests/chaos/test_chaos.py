@@ -48,7 +48,7 @@ def test_a_disturbed_run_ends_as_an_undisturbed_one(installation, site, tmp_path
         quiet.env |= site.env | quiet_site.env
         quiet.run("import_manifest", *prepare(quiet_site, tmp_path, seed))
         expected = outcome(quiet)
-    assert len(expected[0]) == 160
+    assert (len(expected[0]), len({row["url"] for row in expected[0]})) == (200, 160)
     assert 100 < len(expected[1]) < 160
 
     # On PostgreSQL the second cluster is another machine, with its own data folder and secret key.
