@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -87,6 +88,13 @@ class Writes:
     def decide(self, krithi: Side, field: Field, dismissed: Mapping[str, str]) -> None:
         """Records that a curator has decided the field, and turned these values down."""
         self.add_choices(krithi, {(field.name, key): text for key, text in {CHOSEN: "", **dismissed}.items()})
+
+    def subjects(self) -> set[UUID]:
+        """The krithis that `apply` will change."""
+        records = [*chain(*self._deleted.values()), *chain(*(it.values() for it in self._created.values()))]
+        for record, values in chain(*(it.values() for it in self._updated.values())):
+            records += [record] * any(getattr(record, name) != value for name, value in values.items())
+        return {record.subject_id for record in records}
 
     def apply(self, journal: Journal) -> None:
         for deleted in self._deleted.values():

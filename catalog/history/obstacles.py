@@ -78,7 +78,8 @@ def _clash(change: Change, later: Change) -> bool:
 
 
 def _adds_a_page(change: Change) -> bool:
-    return change.model == Provenance._meta.label_lower and "krithi_id" in (change.after or {})
+    is_listing = change.model == Provenance._meta.label_lower
+    return is_listing and "krithi_id" in (change.after or {}) and change.before != change.after
 
 
 def _is_decisive(change: Change) -> bool:

@@ -19,6 +19,7 @@ from imports.admin.standing import PENDING
 from imports.models import Batch, ImportedKrithi
 from imports.models.rows import READY
 from imports.review import approving, deciding, strong_merges
+from imports.review.joining import NEEDED
 
 Rows = QuerySet[ImportedKrithi]
 NO_COMPOSITION = "Not a composition"
@@ -41,9 +42,11 @@ class Forecast(NamedTuple):
 
 def forecast_approval(rows: Rows) -> Forecast:
     counts: Counter[str] = Counter()
-    for ids in bulk.chunks(deciding.pending_ids(rows), 2000):
-        some = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).only(*approving.NEEDED)
-        counts.update(approving.plan_approval(list(some)).values())
+    pending = deciding.pending_ids(rows)
+    among = set(pending)
+    for ids in bulk.chunks(pending, 2000):
+        some = ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).only(*NEEDED)
+        counts.update(approving.plan_approval(list(some), among).values())
     return Forecast(counts, _unread_pages(rows))
 
 

@@ -24,6 +24,7 @@ WITHOUT_LYRIC = {
     "gone": "No lyric: the link is dead.",
 }
 NO_COMPOSER = "No composer is given."
+UNKNOWN = "is unknown or ambiguous."
 NO_TITLE = "The title has no words."
 ONLY_A_FORM = "The title names only a form, not a song."
 
@@ -93,7 +94,7 @@ class RowReading:
         self.values |= {field.column: term, f"{name}_text": text}
         problems = self._blockers if field is COMPOSER else self._warnings
         if term is None and text and name not in row.edits:
-            problems.append(f"The {name} “{text}” is unknown or ambiguous.")
+            problems.append(f"The {name} “{text}” {UNKNOWN}")
         elif term is None and name in ("composer", "tala"):
             problems.append(NO_COMPOSER if field is COMPOSER else "No tala is given.")
 
@@ -127,7 +128,7 @@ class RowReading:
         verdict = weigh(listed + on_page, self._resolver.lexicon.family)
         for name in verdict.unknown:
             self._match("raga", name, composer, needed=True)
-            self._blockers.append(f"The raga “{name}” is unknown or ambiguous.")
+            self._blockers.append(f"The raga “{name}” {UNKNOWN}")
         if verdict.disputed:
             said = [
                 f"the {who} says " + " and ".join(f"“{claim.text}”" for claim in claims)

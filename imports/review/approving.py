@@ -1,7 +1,7 @@
 """Turns pending rows into krithis. In bulk, a row that cites a krithi's page joins that krithi instead."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from typing import Any
 from uuid import UUID
 
@@ -17,17 +17,13 @@ from imports.models.rows import READY
 from imports.review.blockers import CLASH, blockers, duplicate_blocker, why_skipped
 from imports.review.deciding import pending_ids, tell_apart
 from imports.review.entering import enter
-from imports.review.joining import cited_krithis
+from imports.review.joining import NEEDED, Joins, firsts_first
 from imports.review.merging import Merge, clashing, merge_rows
 from imports.review.versions import check_undecided, find_row
 from imports.work.jobs import start_job
 
 Status = ImportedKrithi.Status
 APPROVED, JOINED = "approved", "joined the krithi whose page it cites"
-NEEDED = (
-    *("title", "other_titles", "page_key", "status", "krithi", "postponed"),
-    *("awaiting", "names_settled", "name_blockers", "warnings", "duplicate"),
-)
 
 
 def approve(*, row_id: UUID, user: Any, expected: str | None = None) -> Action | None:
@@ -42,7 +38,12 @@ def approve_as_new(*, row_id: UUID, user: Any, expected: str | None = None) -> A
 def approve_all(*, rows: QuerySet[ImportedKrithi], user: Any, batch: Batch | None = None) -> Job:
     summary = f"Approved the ready rows of {batch}" if batch else "Approved the ready rows"
     return start_job(
-        handler=approve_rows, ids=pending_ids(rows), user=user, verb="approve", summary=summary, batch=batch
+        handler=approve_rows,
+        ids=firsts_first(pending_ids(rows)),
+        user=user,
+        verb="approve",
+        summary=summary,
+        batch=batch,
     )
 
 
@@ -52,9 +53,11 @@ def approve_automatically(*, batch: Batch, **_: Any) -> None:
         return
     rows = batch.rows.filter(postponed=False).exclude(decisions__undone=True)
     ids = pending_ids(rows.filter(READY))
-    for others in bulk.chunks(pending_ids(rows.exclude(READY).exclude(page_key=None)), 2000):
-        ids += cited_krithis(list(ImportedKrithi.objects.filter(pk__in=bulk.listed(others)).only(*NEEDED)))
-    if ids:
+    citing = pending_ids(rows.exclude(READY).exclude(page_key=None))
+    among = {*ids, *citing}
+    for others in bulk.chunks(citing, 2000):
+        ids += [row.pk for row, outcome in plan_approval(_rows(others), among).items() if outcome in (APPROVED, JOINED)]
+    if ids := firsts_first(ids):
         summary = f"Approved the ready rows of {batch} automatically"
         # In the background, so that nothing which goes wrong with it can keep the batch from finishing.
         start_job(
@@ -62,21 +65,24 @@ def approve_automatically(*, batch: Batch, **_: Any) -> None:
         )
 
 
-def plan_approval(rows: Sequence[ImportedKrithi]) -> dict[ImportedKrithi, str]:
-    """What a bulk approve would do with each row, which needs the fields NEEDED."""
-    return _plan(rows)[0]
+def plan_approval(rows: Sequence[ImportedKrithi], among: Set[UUID] | None = None) -> dict[ImportedKrithi, str]:
+    """What a bulk approve would do with each row, which needs the fields NEEDED. `among` is the whole selection."""
+    return _plan(rows, among or {row.pk for row in rows})[0]
 
 
 def approve_rows(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     """A job's handler."""
-    outcomes, joining = _plan(list(ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).only(*NEEDED)))
+    outcomes, joining = _plan(_rows(ids), set(ids))
     ready = [row for row, outcome in outcomes.items() if outcome == APPROVED]
     enter(ready, journal)
     journal.mark_unchanged(row.pk for row in ready)
+    if joining:
+        journal.flush()  # so that each approval stays a decision of its own
     while joining:
         # One listing a krithi at a time, so that the next finds what the first has filled in.
         turn = list({merge.into: merge for merge in reversed(joining)}.values())
-        joining, at_stake = [merge for merge in joining if merge not in turn], clashing(turn)
+        at_stake, taken = clashing(turn), {merge.row for merge in turn}
+        joining = [merge for merge in joining if merge.row not in taken]
         outcomes |= {merge.row: CLASH for merge in turn if merge.row.pk in at_stake}
         journal.count_towards({merge.into: merge.row.pk for merge in turn})
         merge_rows([merge for merge in turn if merge.row.pk not in at_stake], journal)
@@ -84,12 +90,16 @@ def approve_rows(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
     return Counter(outcomes.values())
 
 
-def _plan(rows: Sequence[ImportedKrithi]) -> tuple[dict[ImportedKrithi, str], list[Merge]]:
-    may_join = [row for row in rows if not why_skipped(row, with_candidates=False, joining=True)]
-    cited = cited_krithis(may_join)
-    merges = [Merge(row, cited[row.pk]) for row in may_join if row.pk in cited]
+def _rows(ids: Collection[UUID]) -> list[ImportedKrithi]:
+    return list(ImportedKrithi.objects.filter(pk__in=bulk.listed(ids)).only(*NEEDED))
+
+
+def _plan(rows: Sequence[ImportedKrithi], among: Set[UUID]) -> tuple[dict[ImportedKrithi, str], list[Merge]]:
+    joins = Joins(rows)
+    left_out = joins.firsts - among
+    merges = [Merge(row, into) for row in rows if (into := joins.into.get(row.pk)) and into not in left_out]
     at_stake = clashing(merges)
-    outcomes = {row: why_skipped(row) or APPROVED for row in rows}
+    outcomes = {row: APPROVED if row.pk in joins.firsts else why_skipped(row) or APPROVED for row in rows}
     outcomes |= {merge.row: CLASH if merge.row.pk in at_stake else JOINED for merge in merges}
     return outcomes, [merge for merge in merges if merge.row.pk not in at_stake]
 

@@ -1,7 +1,7 @@
 """What stops a pending row from being approved in bulk."""
 
 from imports.models import ImportedKrithi
-from imports.naming.reading import NO_COMPOSER, NO_TITLE, ONLY_A_FORM
+from imports.naming.reading import NO_COMPOSER, NO_TITLE, ONLY_A_FORM, UNKNOWN
 
 ALREADY_DECIDED = "skipped: already decided"
 CLASH = "skipped: a curator’s choice is at stake"
@@ -47,6 +47,12 @@ def why_skipped(row: ImportedKrithi, *, with_candidates: bool = True, joining: b
             "skipped: the page may be another song’s" if is_page else "skipped: the composer or raga needs a decision"
         )
     return "skipped: may be a duplicate" if row.duplicate and with_candidates else ""
+
+
+def has_only_unknown_names(row: ImportedKrithi) -> bool:
+    """Whether nothing else keeps the row from joining a krithi."""
+    others = [it for it in row.name_blockers if it != NO_COMPOSER and not it.endswith(UNKNOWN)]
+    return not (others or _is_importing(row))
 
 
 def _is_importing(row: ImportedKrithi) -> bool:

@@ -54,9 +54,12 @@ def _revise(decided: dict[UUID, UUID], journal: Journal) -> Counter[str]:
         filled += follow_witnesses(krithi, all_witnesses(found[id]), decided, writes, lexicon)
     with journal.irreversible():
         completing.apply(journal)
+    pages, changed = {page.pk: page for it in krithis.values() for page in it.pages}, changing.subjects()
     changing.apply(journal)
+    # What a krithi gains rests on the listing being in it, so the merge that put it there cannot be undone first.
+    for id in (id for id, krithi in decided.items() if krithi in changed):
+        journal.record(pages[id], {"krithi_id": decided[id]}, {"krithi_id": decided[id]})
     # Before the flush, since the search and the duplicates read the listings' spellings.
-    pages = {page.pk: page for krithi in krithis.values() for page in krithi.pages}
     write_derived((pages[it.row.pk], it.citation()) for own in found.values() for it in own)
     journal.mark_changed(krithis)
     journal.flush()

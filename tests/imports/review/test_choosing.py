@@ -1,5 +1,7 @@
 """What approving and merging do with each field."""
 
+from collections import Counter
+
 import pytest
 
 from catalog.editing import edit_krithi, set_state
@@ -8,6 +10,7 @@ from catalog.history.wording import history_of
 from catalog.merging.krithis import merge_krithis, preview_krithi_merge
 from catalog.models import Krithi
 from catalog.records import krithi_records
+from catalog.storage import bulk
 from imports.models import ImportedKrithi
 from imports.review.approving import JOINED, approve, approve_all, plan_approval
 from imports.review.blockers import CLASH, blockers
@@ -15,10 +18,12 @@ from imports.review.correcting import correct
 from imports.review.merging import merge
 from imports.review.strong_merges import merge_all_strong
 from imports.stages.soundness import faults
+from imports.work.jobs import finish_job
 from tests.support.review import as_shown, catalogued, disagreements, fresh, joined, lyric, picture, take_back, term
 from tests.support.rows import song, stage
 
 pytestmark = pytest.mark.django_db
+DUPLICATE = "skipped: may be a duplicate"
 ROWS = ImportedKrithi.objects
 PAGE, ELSEWHERE = "https://a.example/1", "https://b.example/1"
 
@@ -34,6 +39,28 @@ def test_bulk_approve_joins_the_listings_that_cite_a_krithis_page():
     assert (shown["ragas"], shown["tala"], Krithi.objects.get().language) == (["Ritigowla"], "Adi", "Kannada")
     assert (disagreements(krithi.pk), faults()) == ({"ragas": [(["Revati"], "second")]}, [])
     assert krithi_records([krithi.pk])[0]["urls"] == [PAGE]
+    take_back(job)
+    assert picture() == before
+
+
+def test_an_unknown_raga_joins_only_by_the_page_of_a_krithi_that_has_a_raga():
+    known, _ = catalogued(song("Tambulava kollu", "Ritigowla", url=PAGE), song("Nagumomu", "", url=ELSEWHERE))
+    stage(song("Tambulava kollu", "Qwertini", url=PAGE), song("Nagumomu", "Qwertini", url=ELSEWHERE), list_name="b")
+    outcomes = approve_all(rows=ROWS.all(), user=None).outcomes
+    assert outcomes == {JOINED: 1, "skipped: the composer or raga needs a decision": 1}
+    assert disagreements(known.pk) == {"ragas": [(["Qwertini"], "b")]}
+
+
+@pytest.mark.parametrize("chunk", [1, 250])
+def test_pending_listings_of_one_page_become_one_krithi_unless_they_differ(monkeypatch, chunk):
+    for name, raga, composer in [("a", "Todi", ""), ("b", "Todi", "Tyagaraja"), ("c", "Revati", "Tyagaraja")]:
+        stage(song("Bantu riti", "Todi", composer, url=PAGE), song("Endaro", raga, url=ELSEWHERE), list_name=name)
+    monkeypatch.setattr(bulk, "CHUNK", chunk)
+    assert finish_job(approve_all(rows=ROWS.filter(song_list__name="c"), user=None)).outcomes == {DUPLICATE: 2}
+    before, planned = picture(), Counter(plan_approval(list(ROWS.all())).values())
+    job = finish_job(approve_all(rows=ROWS.all(), user=None))
+    assert job.outcomes == planned == {"approved": 1, JOINED: 2, DUPLICATE: 3}
+    assert (ROWS.get(status="approved").song_list.name, Krithi.objects.get().pages.count()) == ("b", 3)
     take_back(job)
     assert picture() == before
 
@@ -103,7 +130,7 @@ def test_curators_choices_that_clash_wait_for_a_person(tala):
     edit_krithi(krithi_id=krithi.pk, user=None, values={"tala": term("tala", "Adi")})
     [row] = stage(song("Nagumomu ganaleni", tala="Rupakam", url=PAGE), list_name="second")
     correct(row_id=row.pk, user=None, values={"tala": tala and term("tala", tala)})
-    for action in (approve_all,):
+    for action in (approve_all, merge_all_strong):
         assert action(rows=ROWS.all(), user=None).outcomes == {CLASH: 1}
     merge(row_id=row.pk, into_id=krithi.pk, user=None, choices={"tala": "other"})
     assert as_shown(krithi.pk)["tala"] == tala

@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.editing import edit_krithi
+from catalog.errors import Refusal
 from catalog.merging.terms import merge_terms
 from catalog.models import Action, Disagreement, Krithi, Lyric
 from catalog.witnesses.agreement import agreement
@@ -117,3 +118,15 @@ def test_how_often_a_list_agrees_is_counted_under_its_present_name():
     follow_list(SongList.objects.get(name="The book"), "book")
     assert agreement(["songs", "The book", "book"]) == {"songs": (1, 2), "The book": (1, 2), "book": (0, 0)}
     assert disagreements(krithi.pk) == {"ragas": [(["Todi"], "The book")]}
+
+
+def test_a_merge_is_not_undone_from_under_what_its_listing_has_given_since():
+    [krithi] = catalogued(song("Nagumomu"))
+    editing = edit_krithi(krithi_id=krithi.pk, user=None, values={"state": "published"})
+    row = joined(krithi, song("Nagumomu"))
+    say(row, lyrics=lyric("nagumomu"))
+    with pytest.raises(Refusal, match="Imported corrections"):
+        take_back(Action.objects.get(verb="merge"))
+    for action in (editing, Action.objects.get(verb="import"), Action.objects.get(verb="merge")):
+        take_back(action)
+    assert as_shown(krithi.pk)["lyrics"] == {}
