@@ -104,7 +104,7 @@ def test_no_answer_changes_with_what_is_not_published():
     access.cache.clear()
 
     assert [answers(client, visits) for client in clients] == before
-    assert {status for status, _, _ in before[0].values()} == {200, 302, 401, 404}
+    assert {status for status, _, _ in before[0].values()} == {200, 302, 401, 404, 405}
     assert Client().get(f"/krithis/sets/{secret.pk}/").status_code == 404
 
 
