@@ -19,7 +19,7 @@ class EntryForm(forms.Form):
 
     version = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    def save(self, entry: Any, *, user: Any, expected: Any) -> tuple[Any, Action | None]:
+    def save(self, entry: Any, *, user: Any) -> tuple[Any, Action | None]:
         """`entry` is None for a new one."""
         raise NotImplementedError
 

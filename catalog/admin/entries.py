@@ -57,7 +57,7 @@ class EditingAdmin(ListAdmin):
                     form, clashes = edit.form_over(entry)
                 if clashes or not form.is_valid():
                     return self.show_form(request, entry, form, clashes=clashes)
-                saved, action = form.save(entry, user=request.user, expected=None)
+                saved, action = form.save(entry, user=request.user)
         except Replaced as replaced:
             admin: Any = self.admin_site.get_model_admin(type(replaced.successor))
             form, _ = edit.form_over(replaced.successor, admin.entry_form)

@@ -59,7 +59,7 @@ class KrithiForm(SongForm):
             self.fields.setdefault(name, LyricsField(label=f"Other reading {other.reading}"))
             self.initial.setdefault(name, {})[other.script] = other.sections
 
-    def save(self, entry: Krithi, *, user: Any, expected: str) -> tuple[Krithi, Action | None]:
+    def save(self, entry: Krithi, *, user: Any) -> tuple[Krithi, Action | None]:
         values = {name: value for name, value in self.cleaned_data.items() if name not in ("version", "lyrics")}
         names = [name for name in values if name.startswith(READING)]
         readings = [values.pop(name) for name in names]
@@ -72,5 +72,4 @@ class KrithiForm(SongForm):
             ragas=ragas,
             lyrics=lyrics,
             other_readings=others,
-            expected=expected,
         )

@@ -40,7 +40,7 @@ class TermForm(EntryForm):
         super().start_from(entry)
         self.initial["aliases"] = list(entry.aliases.order_by("text").values_list("text", "scope"))
 
-    def save(self, entry: Term | None, *, user: Any, expected: str) -> tuple[Term, Action | None]:
+    def save(self, entry: Term | None, *, user: Any) -> tuple[Term, Action | None]:
         values = {name: value for name, value in self.cleaned_data.items() if name != "version"}
         aliases, different = values.pop("aliases"), values.pop("different") or []
         try:
@@ -50,7 +50,6 @@ class TermForm(EntryForm):
                 values=values,
                 aliases=aliases,
                 user=user,
-                expected=expected if entry else None,
                 different=different,
             )
         except Invalid as invalid:

@@ -16,8 +16,8 @@ from catalog.lexicon import current_lexicon
 from catalog.values import clean_song
 from imports import duplicates
 from imports.admin.decisions import posted_ids
+from imports.admin.row_states import MAY_DECIDE
 from imports.admin.sheets import sheets
-from imports.admin.standing import MAY_DECIDE
 from imports.parsing import NotAKrithi, Post, read_typed
 from imports.stages.adding import add_krithi
 

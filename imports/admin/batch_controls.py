@@ -13,7 +13,7 @@ from catalog.admin.reporting import counted, report_job
 from imports import exporting
 from imports.admin import bulk
 from imports.admin.confirming import ask, is_confirmed
-from imports.admin.standing import MAY_DECIDE
+from imports.admin.row_states import MAY_DECIDE
 from imports.models import Batch
 from imports.review import batches, deleting
 from imports.stages import intake

@@ -14,7 +14,7 @@ from imports.admin.batch_controls import MAY_VIEW, BatchControls
 from imports.admin.downloads import FORMAT_NAMES
 from imports.admin.filters import ChoiceFilter
 from imports.admin.progress import batch_activity, outcome_chart, time_left
-from imports.admin.standing import STANDINGS, badge
+from imports.admin.row_states import ROW_STATES, badge
 from imports.admin.upload import ManifestUploadMixin
 from imports.models import Batch, ManifestLine
 from imports.review import batches
@@ -92,7 +92,7 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
             time_left=time_left(state.seconds_left),
             chart=outcome_chart(state.outcomes),
             controls=batches.controls(batch),
-            to_review=state.outcomes.get(STANDINGS["blocked"].label),
+            to_review=state.outcomes.get(ROW_STATES["blocked"].label),
             lines_left=batch.line_count - batch.lines_read,
             jobs=jobs,
             formats=FORMAT_NAMES,

@@ -15,7 +15,7 @@ from catalog.history.versions import fingerprint
 from catalog.matching.forms import is_no_composition
 from catalog.storage import bulk
 from imports.admin.confirming import ask
-from imports.admin.standing import PENDING
+from imports.admin.row_states import PENDING
 from imports.models import Batch, ImportedKrithi
 from imports.models.rows import READY
 from imports.review import approving, deciding, strong_merges

@@ -14,7 +14,7 @@ from catalog.admin.song_forms import SongForm
 from catalog.fields import FIELDS
 from catalog.models import Action
 from imports.admin.queues import Queue
-from imports.admin.standing import MAY_DECIDE
+from imports.admin.row_states import MAY_DECIDE
 from imports.models import ImportedKrithi, RowLyric
 from imports.review.correcting import correct
 from imports.review.versions import check_undecided, find_row, who_decided
@@ -39,7 +39,7 @@ class RowForm(SongForm):
                 order.insert(order.index(field.name) + 1, EMPTY + field.name)
         self.order_fields(order)
 
-    def save(self, entry: ImportedKrithi, *, user: Any, expected: Any) -> tuple[ImportedKrithi, Action | None]:
+    def save(self, entry: ImportedKrithi, *, user: Any) -> tuple[ImportedKrithi, Action | None]:
         typed = self.cleaned_data
         values = {name: typed[name] for name in ("other_titles", *(field.name for field in FIELDS))}
         emptied = [name for name in values if typed.get(EMPTY + name)]
@@ -52,7 +52,7 @@ class RowLyricForm(EntryForm):
     def start_from(self, entry: ImportedKrithi) -> None:
         self.initial["lyrics"] = (RowLyric.objects.filter(pk=entry.pk).first() or RowLyric()).lyrics
 
-    def save(self, entry: ImportedKrithi, *, user: Any, expected: Any) -> tuple[ImportedKrithi, Action | None]:
+    def save(self, entry: ImportedKrithi, *, user: Any) -> tuple[ImportedKrithi, Action | None]:
         return entry, correct(row_id=entry.pk, user=user, lyrics=self.cleaned_data["lyrics"])
 
 

@@ -12,9 +12,9 @@ from catalog.admin.reporting import report
 from catalog.errors import Refusal
 from catalog.models import Action
 from catalog.storage.transactions import write_transaction
-from imports.admin.lessons import MAY_TEACH, teach_posted
+from imports.admin.answer_forms import MAY_ANSWER, save_posted_answers
 from imports.admin.queues import Queue
-from imports.admin.standing import MAY_DECIDE
+from imports.admin.row_states import MAY_DECIDE
 from imports.models import ImportedKrithi
 from imports.review import approving, correcting, deciding
 from imports.review.blockers import blockers
@@ -45,7 +45,7 @@ class DecisionButtons(ListAdmin):
         views = [self.approve_row, self.reject_row, self.postpone_row, self.distinguish_row, self.choose_raga]
         return [
             *(self.button(f"<uuid:id>/{view.__name__}/", view, view.__name__, permission=MAY_DECIDE) for view in views),
-            self.button("<uuid:id>/teach/", self.teach, "teach", permission=MAY_TEACH),
+            self.button("<uuid:id>/answers/", self.save_answers, "save_answers", permission=MAY_ANSWER),
             *super().pages(),
         ]
 
@@ -75,8 +75,8 @@ class DecisionButtons(ListAdmin):
             action = correcting.choose_ragas(row_id=id, raga_ids=posted_ids(request, "raga"), user=request.user)
         return conclude(self, request, id, action)
 
-    def teach(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        return conclude(self, request, id, teach_posted(request, ImportedKrithi.objects.filter(pk=id)))
+    def save_answers(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        return conclude(self, request, id, save_posted_answers(request, ImportedKrithi.objects.filter(pk=id)))
 
 
 def posted_ids(request: HttpRequest, name: str) -> list[UUID]:

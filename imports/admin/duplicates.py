@@ -12,8 +12,8 @@ from catalog.lexicon import current_lexicon
 from catalog.models import Krithi
 from imports import duplicates
 from imports.admin.comparing import compare
+from imports.admin.row_states import MAY_DECIDE
 from imports.admin.sheets import Match, sheets
-from imports.admin.standing import MAY_DECIDE
 from imports.models import Candidate
 from imports.review import deciding
 from imports.work.jobs import start_job

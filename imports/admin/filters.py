@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from catalog.admin.filters import ChoiceFilter, TermFilter, ValueFilter
-from imports.admin.standing import STANDINGS
+from imports.admin.row_states import ROW_STATES
 from imports.models import Batch, ImportedKrithi, Mention, SongList, Source
 from imports.naming.quality import TIERS
 from imports.review.batches import listed_rows, relists_many
@@ -19,8 +19,8 @@ from imports.review.batches import listed_rows, relists_many
 MOST_OFFERED = 8
 
 
-class StandingFilter(ChoiceFilter):
-    title, parameter_name, conditions = "standing", "show", STANDINGS
+class StateFilter(ChoiceFilter):
+    title, parameter_name, conditions = "state", "show", ROW_STATES
 
     def __init__(self, request: HttpRequest, *args: Any) -> None:
         # Someone who searches wants the song, whatever became of it.

@@ -13,8 +13,8 @@ from catalog.lexicon import current_lexicon
 from catalog.storage.transactions import write_transaction
 from imports.admin.decisions import conclude
 from imports.admin.queues import Queue
+from imports.admin.row_states import MAY_DECIDE
 from imports.admin.sheets import sheets
-from imports.admin.standing import MAY_DECIDE
 from imports.review import groups
 from imports.review.blockers import blockers
 from imports.review.versions import check_undecided, find_row

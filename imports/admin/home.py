@@ -14,7 +14,7 @@ from catalog.witnesses.queue import open_questions
 from imports.admin import bulk
 from imports.admin.duplicates import MOST_PAIRS, open_pairs
 from imports.admin.progress import batch_activity
-from imports.admin.standing import MAY_DECIDE, MAY_VIEW, PENDING, STANDINGS
+from imports.admin.row_states import MAY_DECIDE, MAY_VIEW, PENDING, ROW_STATES
 from imports.models import Batch, ImportedKrithi
 from imports.models.rows import SET_ASIDE
 from imports.review.names import unknown_spellings
@@ -67,8 +67,8 @@ def home_context(request: HttpRequest) -> dict[str, Any]:
 
 def _row_counts() -> dict[str, int]:
     """Most rows are ready, and counting those apart spares testing each against every condition."""
-    ready, later = STANDINGS["ready"].rows, STANDINGS["later"].rows
-    conditions = {"blocked": STANDINGS["blocked"].rows & ~later, "strong": STANDINGS["strong"].rows, "later": later}
+    ready, later = ROW_STATES["ready"].rows, ROW_STATES["later"].rows
+    conditions = {"blocked": ROW_STATES["blocked"].rows & ~later, "strong": ROW_STATES["strong"].rows, "later": later}
     others = ImportedKrithi.objects.filter(PENDING, SET_ASIDE)
     return {"ready": ImportedKrithi.objects.filter(ready).count()} | others.aggregate(
         **{name: Count("status", filter=condition) for name, condition in conditions.items()}
@@ -78,7 +78,7 @@ def _row_counts() -> dict[str, int]:
 def _buttons(rows: dict[str, int]) -> list[Button]:
     """A count is the forecast's. Where that would slow this page, the button has none, and leads to the forecast."""
     every_row = ImportedKrithi.objects.all()
-    strong, undecided = every_row.filter(STANDINGS["strong"].rows), rows["ready"] + rows["blocked"] + rows["later"]
+    strong, undecided = every_row.filter(ROW_STATES["strong"].rows), rows["ready"] + rows["blocked"] + rows["later"]
     actions = [
         ("Merge all strong", "merge_strong", rows["strong"], lambda: bulk.Forecast(plan_merges(strong).counts)),
         (
@@ -103,7 +103,7 @@ def _tiles(rows: dict[str, int], may: Callable[[str], bool]) -> list[Tile]:
         url = reverse(f"admin:{model.replace('.', '_')}_changelist") + query
         return Tile(number, pluralize(number, words), tone, url)
 
-    def standing(name: str, words: str, tone: str) -> Tile:
+    def in_state(name: str, words: str, tone: str) -> Tile:
         return tile(rows.get(name, 0), words, tone, "imports.importedkrithi", f"?show={name}")
 
     def up_to(most: int, records: QuerySet[Any], words: str, tone: str = "warn", query: str = "") -> Tile:
@@ -114,11 +114,11 @@ def _tiles(rows: dict[str, int], may: Callable[[str], bool]) -> list[Tile]:
     drafts = Krithi.objects.filter(state=Krithi.State.DRAFT)
     return [
         up_to(MOST_NAMES, unknown_spellings(), "name to resolve,names to resolve"),
-        standing("blocked", "row needs a decision,rows need a decision", "bad"),
-        standing("strong", "strong duplicate,strong duplicates", "warn"),
-        standing("ready", "row is ready,rows are ready", "good"),
+        in_state("blocked", "row needs a decision,rows need a decision", "bad"),
+        in_state("strong", "strong duplicate,strong duplicates", "warn"),
+        in_state("ready", "row is ready,rows are ready", "good"),
         up_to(MOST_COUNTED, open_questions(), "disagreement,disagreements"),
         up_to(MOST_PAIRS, open_pairs(), "pair of krithis to compare,pairs of krithis to compare"),
-        standing("later", "row left for later,rows left for later", "plain"),
+        in_state("later", "row left for later,rows left for later", "plain"),
         up_to(MOST_COUNTED, drafts, "draft to publish,drafts to publish", "info", "?state__exact=draft"),
     ]

@@ -13,8 +13,8 @@ from catalog.lexicon import current_lexicon
 from catalog.models import Krithi
 from imports.admin.decisions import as_seen, conclude
 from imports.admin.queues import Queue
+from imports.admin.row_states import MAY_DECIDE, PENDING
 from imports.admin.sheets import sheets
-from imports.admin.standing import MAY_DECIDE, PENDING
 from imports.models import Candidate, ImportedKrithi
 from imports.review import merging
 from imports.review.versions import find_row, row_version

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.html import format_html
 
 from catalog.admin.reporting import counted
-from imports.admin.standing import STANDINGS
+from imports.admin.row_states import ROW_STATES
 from imports.models import Batch
 from imports.review.progress import state_of
 
@@ -14,12 +14,12 @@ from imports.review.progress import state_of
 class Slice(NamedTuple):
     label: str
     rows: int
-    standing: str
+    state: str
 
 
 def outcome_chart(outcomes: Mapping[str, int]) -> list[Slice]:
-    standings = {standing.label: name for name, standing in STANDINGS.items()}
-    return [Slice(label, count, standings[label]) for label, count in outcomes.items() if count]
+    states = {state.label: name for name, state in ROW_STATES.items()}
+    return [Slice(label, count, states[label]) for label, count in outcomes.items() if count]
 
 
 def time_left(seconds: float | None) -> str:

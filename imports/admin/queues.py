@@ -18,7 +18,7 @@ from catalog import search
 from catalog.admin.lists import SongList
 from catalog.models.krithis import Lyrics
 from catalog.values import LONGEST_TITLE
-from imports.admin.standing import PENDING
+from imports.admin.row_states import PENDING
 from imports.models import ImportedKrithi, RowLyric
 
 FILTERS = "_changelist_filters"  # the admin's own name, which it adds to a list's links

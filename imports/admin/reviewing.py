@@ -20,11 +20,11 @@ from catalog.matching.forms import is_no_composition
 from catalog.models import Action
 from catalog.models.krithis import Lyrics
 from imports.admin import comparing
+from imports.admin.answer_forms import MAY_ANSWER, answer_forms, named_scale
 from imports.admin.corrections import RowLyricForm
-from imports.admin.lessons import MAY_TEACH, lesson_forms, named_scale
 from imports.admin.queues import Queue
+from imports.admin.row_states import MAY_DECIDE, MAY_VIEW, quality_badge, row_badges
 from imports.admin.sheets import Match, Sheet, row_sheet, sheets
-from imports.admin.standing import MAY_DECIDE, MAY_VIEW, quality_badge, row_badges
 from imports.models import Candidate, ImportedKrithi, RowLyric, StoredPage
 from imports.naming.quality import FULL_MARKS
 from imports.parsing import NotAKrithi, page_text
@@ -139,9 +139,9 @@ def _questions(request: HttpRequest, row: ImportedKrithi, matches: list[Match], 
     context["is_no_composition"] = is_no_composition(row.title)
     context["in_group"] = len(matches) > 1 and not all(match.song.in_catalogue for match in matches)
     context |= {"may_decide": True, "rivals": [named_scale(UUID(raga), lexicon) for raga in row.rival_raga_ids]}
-    if request.user.has_perm(MAY_TEACH) and (row.name_blockers or row.warnings):
+    if request.user.has_perm(MAY_ANSWER) and (row.name_blockers or row.warnings):
         unknown = names.unknown_names(ImportedKrithi.objects.filter(pk=row.pk))
-        context["lessons"] = lesson_forms(names.with_suggestions(unknown), lexicon)
+        context["questions"] = answer_forms(names.with_suggestions(unknown), lexicon)
     if matches:
         try:
             context["preview"] = merging.preview_merge(row_id=row.pk, into_id=matches[0].song.id)

@@ -21,18 +21,18 @@ from imports.admin.merges import MergePages
 from imports.admin.queues import Queue, RowList
 from imports.admin.reviewing import ReviewPage
 from imports.admin.row_actions import ACTIONS
+from imports.admin.row_states import MAY_DECIDE, quality_badge, row_badges
 from imports.admin.splits import SplitPages
-from imports.admin.standing import MAY_DECIDE, quality_badge, row_badges
 from imports.models import ImportedKrithi
 
 
 class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, GroupPage, AddPage, CorrectionPage, SongAdmin):
     change_list_template = "admin/imports/rows.html"
     when_empty = "No row is waiting for a decision."
-    list_display = ["song", "raga_name", "composer_name", "standing", "score", "site"]
+    list_display = ["song", "raga_name", "composer_name", "state", "score", "site"]
     list_select_related = ["composer", "raga", "song_list"]
     list_filter = [
-        filters.StandingFilter,
+        filters.StateFilter,
         filters.SpellingFilter,
         term_filter("composer"),
         filters.RagaFilter,
@@ -90,7 +90,7 @@ class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, GroupPage, A
         return _name(row.composer, row.composer_text)
 
     @admin.display
-    def standing(self, row: ImportedKrithi) -> str:
+    def state(self, row: ImportedKrithi) -> str:
         return row_badges(row)
 
     @admin.display(description="Quality", ordering="quality")

@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from catalog.admin.base import ListAdmin
 from catalog.admin.reporting import counted
 from imports.admin.filters import BatchFilter, CauseFilter, ChoiceFilter
-from imports.admin.standing import badge
+from imports.admin.row_states import badge
 from imports.models import Batch, Task
 from imports.review import batches
 from imports.work.counters import STAGES

@@ -91,7 +91,7 @@ def settle_ragas_and_names(page):
     page.keyboard.press("1")
     press(page, "Enter", "sAmaja")
     page.get_by_role("link", name="Names to resolve").click()
-    pick(page, page.locator(".lesson-line"), "hindOLaM", "Hindolam")
+    pick(page, page.locator(".name-line"), "hindOLaM", "Hindolam")
     page.get_by_role("button", name="Save the answers").click()
     expect(page.get_by_text("Every name is resolved")).to_be_visible()
 

@@ -9,7 +9,7 @@ from django.urls import NoReverseMatch, reverse
 
 from catalog.models import Action, Krithi, KrithiRaga
 from catalog.reading import shown_lyrics
-from imports.admin.standing import STANDINGS
+from imports.admin.row_states import ROW_STATES
 from imports.models import Batch, Candidate, ImportedKrithi, Mention
 from imports.models.rows import READY
 
@@ -52,7 +52,7 @@ def _lists():
     composer, raga = _commonest(Krithi, "composer"), _commonest(KrithiRaga, "raga")
     middle = Krithi.objects.count() // admin.site.get_model_admin(Krithi).list_per_page // 2 + 1
     return lists | {
-        **{f"rows, {standing}": [_list(ImportedKrithi, show=standing)] for standing in STANDINGS},
+        **{f"rows, {state}": [_list(ImportedKrithi, show=state)] for state in ROW_STATES},
         "rows by composer": [_list(ImportedKrithi, show="all", composer=composer)],
         "rows by raga": [_list(ImportedKrithi, show="all", raga=raga)],
         "rows by quality": [_list(ImportedKrithi, show="all", o=_column(ImportedKrithi, "score"))],

@@ -22,7 +22,7 @@ DECISIONS = {
     "later": ("ready", "#decide [data-key=l]"),
     "merge": ("duplicate", "#decide [data-key=m]"),
     "not a duplicate": ("duplicate", "#decide [data-key=n]"),
-    "teach a name": ("unknown name", "form[action*='/teach/'] button"),
+    "teach a name": ("unknown name", ".questions form button"),
 }
 
 

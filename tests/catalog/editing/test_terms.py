@@ -6,7 +6,7 @@ from catalog.errors import Refusal
 from catalog.merging.terms import FIELDS, merge_terms
 from catalog.models import Raga, Term
 from catalog.vocabulary.origins import origin
-from imports.review.teaching import Lesson, teach
+from imports.review.answers import Answer, save_answers
 from tests.support.review import picture, take_back, term
 
 pytestmark = pytest.mark.django_db
@@ -40,7 +40,7 @@ def test_a_name_that_means_another_entry_is_not_taken_unasked(kind, spelling, me
         lambda: add(kind, "Zzum", [(spelling, None)]),
         lambda: edit(kind, other, name=spelling),
         lambda: edit(kind, other, [(spelling, None)]),
-        lambda: teach(lessons=[Lesson(kind, "Zzum", new_name=spelling)], user=None),
+        lambda: save_answers(answers=[Answer(kind, "Zzum", new_name=spelling)], user=None),
     ):
         with pytest.raises(Invalid, match=f"“{spelling}” is already read as the {kind} “{meaning}”"):
             attempt()
@@ -49,7 +49,7 @@ def test_a_name_that_means_another_entry_is_not_taken_unasked(kind, spelling, me
 
 def test_two_spellings_of_one_new_name_do_not_become_two_entries():
     with pytest.raises(Invalid, match="already read as"):
-        teach(lessons=[Lesson("raga", name, new_name=name) for name in ("Qwerti", "Qwerthi")], user=None)
+        save_answers(answers=[Answer("raga", name, new_name=name) for name in ("Qwerti", "Qwerthi")], user=None)
 
 
 def test_a_look_alike_is_added_knowingly_but_the_very_same_name_never():

@@ -24,7 +24,7 @@ def test_several_names_are_taught_at_once_and_the_rest_left(tab):
     )
     assert [str(fresh(row).raga) for row in rows] == ["Kalyani", "Xyzzi priya", "Todi", "None"]
     assert Alias.objects.get(text="Plugh").scope_id == rows[0].composer_id
-    assert tab.texts("//*[contains(@class, 'lesson-line')]//h2") == ["Quux"]
+    assert tab.texts("//*[contains(@class, 'name-line')]//h2") == ["Quux"]
     assert tab.follow("1 row").listed == ["Song 3"]
 
 

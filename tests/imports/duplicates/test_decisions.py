@@ -10,10 +10,10 @@ from catalog.merging.terms import merge_terms
 from catalog.models import Krithi
 from imports.models import Candidate, ImportedKrithi, Resolution
 from imports.naming import cache
+from imports.review.answers import Answer, save_answers
 from imports.review.approving import approve, approve_all, approve_as_new
 from imports.review.deciding import distinguish, reject
 from imports.review.merging import merge
-from imports.review.teaching import Lesson, teach
 from tests.support.rows import song, stage
 
 pytestmark = pytest.mark.django_db
@@ -104,6 +104,6 @@ def test_a_new_raga_takes_its_spelling_from_a_look_alike():
 def test_copies_without_a_known_composer_are_held_once_it_is_taught():
     first, second = stage(song(TITLE, "", "Ramu of Salem"), song(TITLE, "", "Tyagaraja"))
     tyagaraja = current_lexicon().match("composer", "Tyagaraja")
-    teach(lessons=[Lesson("composer", "Ramu of Salem", term=tyagaraja)], user=None)
+    save_answers(answers=[Answer("composer", "Ramu of Salem", term=tyagaraja)], user=None)
     assert candidates(first) == {second.pk: "possible"}
     assert approve_everything() == set()

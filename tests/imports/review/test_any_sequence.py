@@ -21,8 +21,8 @@ from imports import duplicates
 from imports.models import Candidate, ImportedKrithi, Mention
 from imports.naming import resolving
 from imports.review import approving, correcting, deciding, merging, strong_merges
+from imports.review.answers import Answer, save_answers
 from imports.review.splitting import split
-from imports.review.teaching import Lesson, teach
 from imports.review.witnesses import compare_again
 from imports.stages.soundness import faults
 from imports.work import jobs
@@ -85,8 +85,8 @@ STEPS = [
     lambda a, b: merging.merge(row_id=row(a), into_id=candidate(row(a), b), user=None, choices=choices(b)),
     lambda a, b: merging.merge(row_id=row(a), into_id=krithi(b), user=None, choices=choices(a)),
     lambda a, b: strong_merges.merge_all_strong(rows=ROWS.all(), user=None),
-    lambda a, b: teach(lessons=[Lesson("raga", "Qwertini", term=raga(a))], user=None),
-    lambda a, b: teach(lessons=[Lesson("raga", "Qwertini", new_name="Kvertini")], user=None),
+    lambda a, b: save_answers(answers=[Answer("raga", "Qwertini", term=raga(a))], user=None),
+    lambda a, b: save_answers(answers=[Answer("raga", "Qwertini", new_name="Kvertini")], user=None),
     lambda a, b: merge_krithis(krithi_id=krithi(a), into_id=krithi(b), user=None, choices=choices(a)),
     lambda a, b: merge_terms(term_id=raga(a), into_id=raga(b), user=None, choices=choices(a)),
     lambda a, b: editing.edit_krithi(krithi_id=krithi(a), user=None, ragas=[raga(b)], values={"form": f"{b}"}),

@@ -12,11 +12,11 @@ from catalog.models import Action, Job, Krithi, SearchEntry
 from catalog.storage import bulk
 from imports.models import Batch, BlockingKey, Candidate, Distinction, ImportedKrithi, Mention, RowLyric, Task
 from imports.review import batches, rechecking, refreshing
+from imports.review.answers import Answer, save_answers
 from imports.review.approving import approve, approve_all
 from imports.review.deciding import distinguish, reject
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress
-from imports.review.teaching import Lesson, teach
 from imports.stages import checking
 from imports.stages.intake import accept
 from imports.stages.soundness import faults
@@ -80,7 +80,7 @@ def test_a_change_of_names_does_not_restart_a_cancelled_import_nor_is_it_missed(
     Batch.objects.update(auto_approve=True)
     checking.resolve(make_worker())
     batches.cancel(batch_id=row.batch_id)
-    teach(lessons=[Lesson("raga", "Qwertini", new_name="Kvertini")], user=None)
+    save_answers(answers=[Answer("raga", "Qwertini", new_name="Kvertini")], user=None)
     run_pipeline("check", "jobs")
     assert (status(row.batch), Krithi.objects.count()) == ("cancelled", 0)
     batches.resume(batch_id=row.batch_id)

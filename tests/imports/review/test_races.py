@@ -11,11 +11,11 @@ from catalog.history.undoing import undo
 from catalog.models import Action, Krithi
 from catalog.storage import bulk
 from imports.models import Decision, ImportedKrithi
+from imports.review.answers import Answer, save_answers
 from imports.review.approving import approve, approve_all
 from imports.review.correcting import correct
 from imports.review.deciding import reject
 from imports.review.merging import merge
-from imports.review.teaching import Lesson, teach
 from imports.review.versions import row_version
 from imports.stages.soundness import faults
 from imports.work.jobs import finish_job
@@ -83,8 +83,9 @@ def test_racing_curators(monkeypatch):
     assert picture() == before
 
     stage(*(song(f"Padam {number}", "Qwertini") for number in range(12)), run=False)
-    lessons = [
-        lambda it=it: teach(lessons=[Lesson("raga", "Qwertini", term("raga", it))], user=None) for it in ("Sri", "Todi")
+    answers = [
+        lambda it=it: save_answers(answers=[Answer("raga", "Qwertini", term("raga", it))], user=None)
+        for it in ("Sri", "Todi")
     ]
-    assert race(*lessons, lambda: run_pipeline("check")) == 1
+    assert race(*answers, lambda: run_pipeline("check")) == 1
     assert set(ROWS.filter(title__startswith="Padam").values_list("raga", flat=True)) == {term("raga", "Qwertini")}

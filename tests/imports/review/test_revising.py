@@ -8,8 +8,8 @@ from catalog.merging.terms import merge_terms
 from catalog.models import Action, Disagreement, Krithi, Lyric
 from catalog.witnesses.agreement import agreement
 from imports.models import ImportedKrithi, SongList
+from imports.review.answers import Answer, save_answers
 from imports.review.revising import follow_list
-from imports.review.teaching import Lesson, teach
 from tests.support.review import (
     as_shown,
     catalogued,
@@ -103,7 +103,7 @@ def test_disagreements_follow_the_vocabulary():
     [krithi] = catalogued(song("Nagumomu", "Kalyani"))
     say(krithi, ragas=["Qwertini"])
     assert disagreements(krithi.pk) == {"ragas": [(["Qwertini"], "songs")]}
-    teach(lessons=[Lesson("raga", "Qwertini", term=term("raga", "Varamu"))], user=None)
+    save_answers(answers=[Answer("raga", "Qwertini", term=term("raga", "Varamu"))], user=None)
     assert disagreements(krithi.pk) == {"ragas": [(["Varamu"], "songs")]}
     merging = merge_terms(term_id=term("raga", "Varamu"), into_id=term("raga", "Kalyani"), user=None)
     assert disagreements(krithi.pk) == {}

@@ -1,4 +1,4 @@
-"""Where a row stands, in the words that lists, filters and pages share."""
+"""A row's state, in the words that lists, filters and pages share."""
 
 from typing import NamedTuple
 
@@ -16,27 +16,27 @@ MAY_VIEW, MAY_DECIDE = "imports.view_importedkrithi", "imports.decide_importedkr
 PENDING = Q(status=ImportedKrithi.Status.PENDING)
 
 
-class Standing(NamedTuple):
+class RowState(NamedTuple):
     label: str
     rows: Q
 
 
-def _outcome(label: str) -> Standing:
-    return Standing(label, OUTCOMES[label])
+def _outcome(label: str) -> RowState:
+    return RowState(label, OUTCOMES[label])
 
 
-STANDINGS = {
-    "pending": Standing("Undecided", PENDING),
+ROW_STATES = {
+    "pending": RowState("Undecided", PENDING),
     "blocked": _outcome("Needs a decision"),
-    "strong": Standing("Strong duplicates", PENDING & Q(duplicate="strong")),
-    "possible": Standing("Possible duplicates", PENDING & Q(duplicate="possible")),
+    "strong": RowState("Strong duplicates", PENDING & Q(duplicate="strong")),
+    "possible": RowState("Possible duplicates", PENDING & Q(duplicate="possible")),
     "ready": _outcome("Ready"),
-    "later": Standing("Left for later", PENDING & Q(postponed=True)),
+    "later": RowState("Left for later", PENDING & Q(postponed=True)),
     "importing": _outcome("Importing"),
     "approved": _outcome("Approved"),
     "merged": _outcome("Merged"),
     "rejected": _outcome("Rejected"),
-    "all": Standing("All", Q()),
+    "all": RowState("All", Q()),
 }
 TONES = {
     "good": ("Ready", "Approved", "Excellent", "Good", "Finished", "Succeeded", "Staged"),

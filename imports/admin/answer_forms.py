@@ -15,9 +15,9 @@ from catalog.lexicon import Lexicon
 from catalog.models import Action, Kind, Term
 from imports.models import ImportedKrithi
 from imports.review import names
-from imports.review.teaching import Lesson, teach
+from imports.review.answers import Answer, save_answers
 
-MAY_TEACH = "catalog.add_alias"
+MAY_ANSWER = "catalog.add_alias"
 MOST_SUGGESTIONS = 3
 ANOTHER, NEW = "another", "new"
 
@@ -34,7 +34,7 @@ def named_scale(id: UUID, lexicon: Lexicon) -> NamedScale:
     return NamedScale(term, f"janya of {lexicon.name(term.parent_id)}" if term.parent_id else "")
 
 
-class LessonForm(forms.Form):
+class AnswerForm(forms.Form):
     answer = forms.CharField(required=False)
     new_name = forms.CharField(
         required=False, max_length=200, widget=forms.TextInput({"aria-label": "Its name", "size": 14})
@@ -53,18 +53,18 @@ class LessonForm(forms.Form):
         """Only a raga's name can mean something else for one composer."""
         return self.name.composers if self.name.kind == Kind.RAGA else []
 
-    def lesson(self) -> Lesson:
+    def cleaned_answer(self) -> Answer:
         kind, spelling = self.name.kind, self.name.spelling
         if not self.is_valid():
             raise Refusal(f"“{spelling}”: {next(iter(self.errors.values()))[0]}")
-        answer, composer = self.cleaned_data["answer"], self.cleaned_data["only_for"]
-        if answer == NEW:
-            return Lesson(kind, spelling, new_name=self.cleaned_data["new_name"] or spelling, composer=composer)
+        choice, composer = self.cleaned_data["answer"], self.cleaned_data["only_for"]
+        if choice == NEW:
+            return Answer(kind, spelling, new_name=self.cleaned_data["new_name"] or spelling, composer=composer)
         try:
-            term = self.cleaned_data["another"].pk if answer == ANOTHER else UUID(answer)
+            term = self.cleaned_data["another"].pk if choice == ANOTHER else UUID(choice)
         except (AttributeError, ValueError) as error:
             raise Refusal(f"Choose which {kind} “{spelling}” is.") from error
-        return Lesson(kind, spelling, term=term, composer=composer)
+        return Answer(kind, spelling, term=term, composer=composer)
 
 
 def prefix_of(name: names.UnknownName) -> str:
@@ -72,15 +72,15 @@ def prefix_of(name: names.UnknownName) -> str:
     return derive("unknown name", name.kind, name.spelling).hex
 
 
-def lesson_forms(unknown: list[names.UnknownName], lexicon: Lexicon, data: Any = None) -> list[LessonForm]:
-    made = [LessonForm(name, data) for name in unknown]
+def answer_forms(unknown: list[names.UnknownName], lexicon: Lexicon, data: Any = None) -> list[AnswerForm]:
+    made = [AnswerForm(name, data) for name in unknown]
     for form in made:
         best = form.name.suggestions[:MOST_SUGGESTIONS]
         form.suggestions = [(named_scale(term.pk, lexicon), round(100 * score)) for term, score in best]
     return made
 
 
-def teach_posted(request: HttpRequest, rows: QuerySet[ImportedKrithi] | None = None) -> Action | None:
+def save_posted_answers(request: HttpRequest, rows: QuerySet[ImportedKrithi] | None = None) -> Action | None:
     answered = {
         field.removesuffix("-answer") for field in request.POST if field.endswith("-answer") and request.POST[field]
     }
@@ -89,7 +89,7 @@ def teach_posted(request: HttpRequest, rows: QuerySet[ImportedKrithi] | None = N
     unknown = [name for name in names.unknown_names(rows) if prefix_of(name) in answered]
     if len(unknown) < len(answered):
         raise Refusal("One of those spellings was resolved while this page was open, so nothing was saved.")
-    lessons = [LessonForm(name, request.POST).lesson() for name in unknown]
-    if not request.user.has_perms({f"catalog.add_{lesson.kind}" for lesson in lessons if lesson.new_name}):
+    answers = [AnswerForm(name, request.POST).cleaned_answer() for name in unknown]
+    if not request.user.has_perms({f"catalog.add_{answer.kind}" for answer in answers if answer.new_name}):
         raise PermissionDenied
-    return teach(lessons=lessons, user=request.user)
+    return save_answers(answers=answers, user=request.user)

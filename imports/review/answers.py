@@ -1,4 +1,4 @@
-"""Teaches the vocabulary what spellings mean. Pending rows follow by themselves; decided ones never do."""
+"""Saves answers about unknown spellings. Pending rows follow by themselves; decided ones never do."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from catalog.storage.transactions import write_transaction
 from catalog.values import clean_name, clean_term
 
 
-class Lesson(NamedTuple):
+class Answer(NamedTuple):
     """A spelling means `term`, or a new entry called `new_name`; with `composer`, only in that composer's songs."""
 
     kind: str
@@ -35,16 +35,16 @@ class _Meaning(NamedTuple):
         return self.term.kind, exact_key(self.term.kind, self.text), self.scope
 
 
-def teach(*, lessons: Sequence[Lesson], user: Any) -> Action | None:
+def save_answers(*, answers: Sequence[Answer], user: Any) -> Action | None:
     """All of them as one action, or none."""
     with write_transaction():
         lexicon, created = current_lexicon(), dict[tuple[str, str], Term]()
-        meanings = [_meaning(lesson, lexicon, created) for lesson in lessons]
-        news = {meaning.key: meaning for meaning in meanings if _is_news(meaning, lexicon)}
-        aliases, rivals = _aliases(list(news.values()))
+        meanings = [_meaning(answer, lexicon, created) for answer in answers]
+        new = {meaning.key: meaning for meaning in meanings if _is_new(meaning, lexicon)}
+        aliases, rivals = _aliases(list(new.values()))
         with (
-            acting(user=user, verb="teach", summary=_summary(meanings, lexicon)) as journal,
-            keeping_own_names({lesson.kind for lesson in lessons}, journal),
+            acting(user=user, verb="resolve names", summary=_summary(meanings, lexicon)) as journal,
+            keeping_own_names({answer.kind for answer in answers}, journal),
         ):
             journal.create(list(created.values()))
             journal.delete(rivals)
@@ -54,16 +54,16 @@ def teach(*, lessons: Sequence[Lesson], user: Any) -> Action | None:
         return journal.outcome
 
 
-def _meaning(lesson: Lesson, lexicon: Lexicon, created: dict[tuple[str, str], Term]) -> _Meaning:
-    kind, text = lesson.kind, clean_name(lesson.spelling)
+def _meaning(answer: Answer, lexicon: Lexicon, created: dict[tuple[str, str], Term]) -> _Meaning:
+    kind, text = answer.kind, clean_name(answer.spelling)
     if kind not in Kind.values or not exact_key(kind, text):
-        raise Refusal(f"“{text}” cannot be taught as a name. Correct its rows instead.")
-    if lesson.composer and kind != Kind.RAGA:
+        raise Refusal(f"“{text}” cannot be a name. Correct its rows instead.")
+    if answer.composer and kind != Kind.RAGA:
         raise Refusal("Only a raga’s name can mean something else for one composer.")
-    scope = clean_term(lesson.composer, Kind.COMPOSER, lexicon) if lesson.composer else None
-    if lesson.term:
-        return _Meaning(text, scope, lexicon.terms[clean_term(lesson.term, kind, lexicon)])
-    name = clean_name(lesson.new_name)
+    scope = clean_term(answer.composer, Kind.COMPOSER, lexicon) if answer.composer else None
+    if answer.term:
+        return _Meaning(text, scope, lexicon.terms[clean_term(answer.term, kind, lexicon)])
+    name = clean_name(answer.new_name)
     known = lexicon.match(kind, text, scope)
     if known and lexicon.terms[known].name == name:
         return _Meaning(text, scope, lexicon.terms[known])
@@ -72,7 +72,7 @@ def _meaning(lesson: Lesson, lexicon: Lexicon, created: dict[tuple[str, str], Te
     return _Meaning(text, scope, created[key])
 
 
-def _is_news(meaning: _Meaning, lexicon: Lexicon) -> bool:
+def _is_new(meaning: _Meaning, lexicon: Lexicon) -> bool:
     text, scope, term = meaning
     known = lexicon.match(term.kind, text, scope)
     overrides_everyones = scope is not None and known == lexicon.match(term.kind, text)

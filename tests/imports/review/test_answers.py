@@ -7,10 +7,10 @@ from catalog.lexicon import current_lexicon
 from catalog.models import Action, Raga
 from imports.models import ImportedKrithi
 from imports.review import rechecking
+from imports.review.answers import Answer, save_answers
 from imports.review.approving import approve
 from imports.review.deciding import reject
 from imports.review.names import unknown_names, unknown_spellings, with_suggestions
-from imports.review.teaching import Lesson, teach
 from imports.stages.soundness import faults
 from tests.support.review import fresh, picture, rows_of, take_back, term
 from tests.support.rows import run_pipeline, song, stage
@@ -34,28 +34,28 @@ def test_one_line_for_each_spelling_that_a_pending_row_waits_on(django_assert_ma
     assert [(name.spelling, name.rows) for name in unknown_names(rows_of(rows[0]))] == [("Kalyanizzi", 1)]
 
 
-def test_several_lessons_are_one_action_that_fixes_pending_rows_only():
+def test_several_answers_are_one_action_that_fixes_pending_rows_only():
     used, new, settled = stage(
         song("Endaro", "Kalyanizzi", tala="Zzum"), song("Nagumomu", "Qwertini"), song("Etavunara", tala="Zzum")
     )
     approve(row_id=settled.pk, user=None)
     before = picture()
-    lessons = [
-        Lesson("raga", "Kalyanizzi", term=term("raga", "Kalyani")),
-        Lesson("raga", "Qwertini", new_name="Kuvertini"),
-        Lesson("tala", "Zzum", term=term("tala", "Adi")),
+    answers = [
+        Answer("raga", "Kalyanizzi", term=term("raga", "Kalyani")),
+        Answer("raga", "Qwertini", new_name="Kuvertini"),
+        Answer("tala", "Zzum", term=term("tala", "Adi")),
     ]
-    action = teach(lessons=lessons, user=None)
+    action = save_answers(answers=answers, user=None)
     assert (fresh(used).raga.name, fresh(used).tala.name, fresh(new).raga.name) == ("Kalyani", "Adi", "Kuvertini")
     assert (fresh(settled).tala, unknown_names()) == (None, [])
-    assert teach(lessons=lessons, user=None) is None
+    assert save_answers(answers=answers, user=None) is None
     take_back(action)
     assert picture() == before
 
 
-def test_a_lesson_for_one_composer_leaves_the_others():
+def test_an_answer_for_one_composer_leaves_the_others():
     his, other = stage(song("Endaro", "Qwertini"), song("Himadri sute", "Qwertini", "Syama Sastri"))
-    teach(lessons=[Lesson("raga", "Qwertini", term=term("raga", "Sri"), composer=his.composer_id)], user=None)
+    save_answers(answers=[Answer("raga", "Qwertini", term=term("raga", "Sri"), composer=his.composer_id)], user=None)
     assert (fresh(his).names_settled, fresh(other).names_settled) == (True, False)
 
 
@@ -64,23 +64,23 @@ def test_an_ambiguous_spelling_really_resolves_afterwards():
         journal.create([new_alias(term("raga", name), "Qwertini", None) for name in ("Sri", "Todi")])
     [row] = stage(song("Endaro", "qwertini"))
     assert not row.names_settled
-    teach(lessons=[Lesson("raga", "qwertini", term=term("raga", "Sri"))], user=None)
+    save_answers(answers=[Answer("raga", "qwertini", term=term("raga", "Sri"))], user=None)
     assert fresh(row).raga_id == term("raga", "Sri")
 
 
-def test_a_lesson_never_takes_another_entrys_name_or_overrules_another_curator():
+def test_an_answer_never_takes_another_entrys_name_or_overrules_another_curator():
     sri, todi = term("raga", "Sri"), term("raga", "Todi")
-    teach(lessons=[Lesson("raga", "Qwertini", term=sri)], user=None)
-    for lessons in (
-        [Lesson("raga", "Kalyani", term=sri)],
-        [Lesson("raga", "Qwertini", term=todi)],
-        [Lesson("raga", "Zzum", new_name="kalyani")],
-        [Lesson("raga", "Zzum", term=sri), Lesson("raga", "Zzum", term=todi)],
-        [Lesson("raga", "Zzum", new_name=" ")],
-        [Lesson("raga", "Z" * 201, term=sri)],
+    save_answers(answers=[Answer("raga", "Qwertini", term=sri)], user=None)
+    for answers in (
+        [Answer("raga", "Kalyani", term=sri)],
+        [Answer("raga", "Qwertini", term=todi)],
+        [Answer("raga", "Zzum", new_name="kalyani")],
+        [Answer("raga", "Zzum", term=sri), Answer("raga", "Zzum", term=todi)],
+        [Answer("raga", "Zzum", new_name=" ")],
+        [Answer("raga", "Z" * 201, term=sri)],
     ):
         with pytest.raises(Refusal):
-            teach(lessons=lessons, user=None)
+            save_answers(answers=answers, user=None)
     assert (Action.objects.count(), current_lexicon().name(term("raga", "Kalyani"))) == (1, "Kalyani")
 
 
@@ -88,7 +88,7 @@ def test_a_new_entry_goes_again_however_many_rows_took_it_up(monkeypatch):
     monkeypatch.setattr(rechecking, "AT_ONCE", 1)
     stage(song("Endaro", "Qwertini"), song("Nagumomu", "Qwertini"))
     before = picture()
-    action = teach(lessons=[Lesson("raga", "Qwertini", new_name="Qwertini")], user=None)
+    action = save_answers(answers=[Answer("raga", "Qwertini", new_name="Qwertini")], user=None)
     run_pipeline("check")
     assert ImportedKrithi.objects.filter(raga__name="Qwertini").count() == 2
     take_back(action)
@@ -98,7 +98,7 @@ def test_a_new_entry_goes_again_however_many_rows_took_it_up(monkeypatch):
 
 def test_a_new_entry_stays_while_a_krithi_uses_it():
     [row] = stage(song("Endaro", "Qwertini"))
-    action = teach(lessons=[Lesson("raga", "Qwertini", new_name="Qwertini")], user=None)
+    action = save_answers(answers=[Answer("raga", "Qwertini", new_name="Qwertini")], user=None)
     approve(row_id=row.pk, user=None)
     with pytest.raises(Refusal, match="Approved “Endaro”"):
         take_back(action)
