@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable
 
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig, TooManyFieldsSent
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from catalog.errors import describe_database_error, is_disk_full
+from catalog.storage.outages import is_outage
 
 CONTENT_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -51,7 +51,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     """Rendered without the request, whose user and session are in the database."""
     error = sys.exception()
-    if not isinstance(error, OperationalError | InterfaceError):
+    if not isinstance(error, Exception) or not is_outage(error):
         return HttpResponse(render_to_string("500.html"), status=500)
     # Any other cause can name the database's host and user, so it goes to the log alone.
     cause = describe_database_error(error) if is_disk_full(error) else ""

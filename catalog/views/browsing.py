@@ -50,13 +50,13 @@ def _results(request: HttpRequest, query: str) -> HttpResponse:
         if (count := facet.counts().get(term))
     ]
     context = {"title": f"Search for “{query}”", "q": query, "named": named, "cut_short": found.cut_short}
-    return render(request, "reader/results.html", context | _listing(request, found.ids, len(found.ids), FOUND, query))
+    return render(request, "reader/results.html", context | _one_page(request, found.ids, len(found.ids), query))
 
 
 @require_safe
 def every_krithi(request: HttpRequest) -> HttpResponse:
     ids = in_title_order(published()).values_list("pk", flat=True)
-    return render(request, "reader/list.html", {"title": "All krithis"} | _listing(request, ids, published_count()))
+    return render(request, "reader/list.html", {"title": "All krithis"} | _one_page(request, ids, published_count()))
 
 
 @require_safe
@@ -79,7 +79,7 @@ def one_value(request: HttpRequest, facet: Facet, value: UUID | str) -> HttpResp
     elif value not in counts:
         raise Http404
     ids = in_title_order(facet.narrow(published(), value)).values_list("pk", flat=True)
-    context |= {"title": link_to(facet.name, value, lexicon).text} | _listing(request, ids, counts.get(value, 0))
+    context |= {"title": link_to(facet.name, value, lexicon).text} | _one_page(request, ids, counts.get(value, 0))
     return render(request, "reader/list.html", context)
 
 
@@ -93,7 +93,7 @@ def one_set(request: HttpRequest, id: UUID) -> HttpResponse:
     for it in published_sets([get_object_or_404(KrithiSet, pk=id)]):
         above = Link("Sets", reverse("reader:sets"))
         context = {"title": it.name, "description": it.description, "above": above, "numbered": True}
-        return render(request, "reader/list.html", context | _listing(request, it.krithis, len(it.krithis)))
+        return render(request, "reader/list.html", context | _one_page(request, it.krithis, len(it.krithis)))
     raise Http404
 
 
@@ -117,7 +117,9 @@ def _about(term: Term, lexicon: Lexicon, counts: dict[Any, int]) -> dict[str, An
     }
 
 
-def _listing(request: HttpRequest, ids: Any, count: int, size: int = LISTED, query: str = "") -> dict[str, Any]:
-    page = Paginator(range(count), size).get_page(request.GET.get("page"))  # the count is known already
+def _one_page(request: HttpRequest, ids: Any, count: int, query: str = "") -> dict[str, Any]:
+    page = Paginator(range(count), FOUND if query else LISTED).get_page(
+        request.GET.get("page")
+    )  # the count is known already
     shown = list(ids[page.start_index() - 1 : page.end_index()]) if count else []
     return {"page": page, "krithis": summaries(shown, query)}

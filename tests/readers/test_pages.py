@@ -69,7 +69,7 @@ def test_a_krithi_credits_its_sources_and_their_other_attributions(client):
 
 
 def test_browsing_counts_and_pages_follow_what_is_published(client, monkeypatch):
-    monkeypatch.setattr(browsing._listing, "__defaults__", (2, ""))
+    monkeypatch.setattr(browsing, "LISTED", 2)
     for title in ("c", "B", "a"):
         last = publish(title, ["Mohanam", "Sri", "Mohanam"], form="Varnam", tala=Tala.objects.get(name="Adi"))
     mohanam = Raga.objects.get(name="Mohanam")
