@@ -19,7 +19,7 @@ def word_changes(before: str, after: str) -> tuple[SafeString, SafeString]:
 
 def _wrapped(element: str, stretches: list[tuple[str, str]]) -> SafeString:
     parts = [
-        format_html("<{0}>{1}</{0}>", element, text) if text and step != "equal" else escape(text)
+        format_html("<{0}>{1}</{0}>", element, text) if text.strip() and step != "equal" else escape(text)
         for text, step in stretches
     ]
     return SafeString("".join(parts))

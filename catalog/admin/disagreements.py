@@ -19,6 +19,8 @@ from catalog.admin.reporting import report, report_job
 from catalog.choosing.values import by_place, words
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, FIELDS, LYRICS
+from catalog.history.outcomes import worded
+from catalog.history.versions import fingerprint
 from catalog.lexicon import current_lexicon
 from catalog.models import Disagreement, Krithi
 from catalog.sections import LANGUAGE_TAGS, Section, heading
@@ -116,9 +118,23 @@ class DisagreementAdmin(ListAdmin):
     def settle_all(self, request: HttpRequest) -> HttpResponse | None:
         form = QueueForm(request.GET)
         chosen = form.disagreements()
-        if not form.bulk or request.POST.get("count") != str(open_questions(chosen).count()):
-            raise Refusal("The queue changed while this page was open, so nothing was done. Here it is as it is now.")
+        if not form.bulk:
+            raise Refusal("Choose a list and a field first.")
         (witness, field), take = form.bulk, "take" in request.POST
+        if take:
+            outcomes = settling.forecast_taking(disagreements=chosen, witness=witness, field=field)
+            if request.POST.get("seen") != fingerprint(outcomes):
+                return self.render(
+                    request,
+                    "admin/catalog/take_all.html",
+                    title=f"Take every {BY_NAME[field].label.lower()} from {witness}?",
+                    outcomes=worded(outcomes),
+                    seen=fingerprint(outcomes),
+                    is_stale="seen" in request.POST,
+                    back=f"{self.url('changelist')}?{request.GET.urlencode()}",
+                )
+        elif request.POST.get("count") != str(open_questions(chosen).count()):
+            raise Refusal("The queue changed while this page was open, so nothing was done. Here it is as it is now.")
         job = settling.settle_all(disagreements=chosen, witness=witness, field=field, take=take, user=request.user)
         return report_job(request, job)
 

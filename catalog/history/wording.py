@@ -142,7 +142,7 @@ class _Reader:
             return "Other name", values["text"] + (f" (only for {self._name(scope)})" if scope else "")
         if model == "lyric":
             which = "another reading" if values.get("reading") else "the reading shown"
-            return f"{change.label.title()} lyric", f"{which}, from {values.get('url') or 'a curator'}"
+            return f"{change.label.title()} lyric", f"{which}, from {values['url']}" if values.get("url") else which
         if model == "provenance":
             return "Listing", ", ".join(filter(None, (values.get(it) for it in ("list_name", "reference", "url"))))
         if model == "distinction":

@@ -91,7 +91,7 @@ def _rewrite_readings(
 ) -> None:
     own = readings_in(krithi, field.script)
     given = [
-        (witness, Lyric(url=witness.url, sections=value.sections))
+        (witness, Lyric(url=witness.url if witness.is_page else "", sections=value.sections))
         for witness in witnesses
         if not witness.doubt
         for value in witness.says.get(field, [])

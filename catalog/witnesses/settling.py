@@ -18,9 +18,12 @@ from catalog.history.versions import last_change
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Action, Disagreement, Job
 from catalog.sections import Section
+from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from catalog.witnesses.queue import Question, Rival
+from catalog.witnesses.statements import said_by
 
+TAKEN = "taken"
 OPENING_SECTIONS = ("pallavi", "anupallavi")
 
 
@@ -51,10 +54,9 @@ def settle(
 
 def settle_all(*, disagreements: QuerySet[Disagreement], witness: str, field: str, take: bool, user: Any) -> Job:
     """For those of `disagreements` that one list, or one site's pages, have about one field."""
-    ids = disagreements.filter(witness=witness, field=field).order_by("krithi_id").values_list("krithi", flat=True)
     return start_long_action(
         handler=settle_many,
-        ids=ids.distinct(),
+        ids=_krithi_ids(disagreements, witness, field),
         user=user,
         verb="settle",
         summary=f"{'Took' if take else 'Dismissed'} the {_noun(BY_NAME[field])} that {witness} gives",
@@ -63,36 +65,60 @@ def settle_all(*, disagreements: QuerySet[Disagreement], witness: str, field: st
     )
 
 
+def forecast_taking(*, disagreements: QuerySet[Disagreement], witness: str, field: str) -> Counter[str]:
+    """The outcomes that `settle_all` would have."""
+    return Counter(
+        _why_not_in_bulk(question) or TAKEN
+        for ids in bulk.chunks(_krithi_ids(disagreements, witness, field))
+        for question in _questions(ids, witness, field)
+    )
+
+
 def settle_many(ids: Collection[UUID], *, journal: Journal, witness: str, field: str, take: bool) -> Counter[str]:
     """A job's handler. What other lists say stays open."""
-    found, lexicon, writes = defaultdict(list), current_lexicon(), Writes()
-    for disagreement in Disagreement.objects.filter(krithi__in=ids):
-        if (disagreement.witness, disagreement.field) == (witness, field):
-            found[disagreement.krithi_id].append(disagreement)
-    outcomes = Counter({"skipped: settled already": len(ids) - len(found)})
-    for id, krithi in krithi_sides(found).items():
-        question = Question(krithi, BY_NAME[field], found[id])
+    questions, lexicon, writes = _questions(ids, witness, field), current_lexicon(), Writes()
+    outcomes = Counter({"skipped: settled already": len(ids) - len(questions)})
+    for question in questions:
         if not take:
             _dismiss(question, question.rivals, writes, lexicon)
             outcomes["dismissed"] += 1
-        elif reason := _why_not_in_bulk(question):
-            outcomes[f"skipped: {reason}"] += 1
+        elif skipped := _why_not_in_bulk(question):
+            outcomes[skipped] += 1
         else:
             _take(question, question.rivals, writes, lexicon)
-            outcomes["taken"] += 1
+            outcomes[TAKEN] += 1
     writes.apply(journal)
     return +outcomes
+
+
+def _krithi_ids(disagreements: QuerySet[Disagreement], witness: str, field: str) -> list[UUID]:
+    return sorted(set(disagreements.filter(witness=witness, field=field).values_list("krithi", flat=True)))
+
+
+def _questions(ids: Collection[UUID], witness: str, field: str) -> list[Question]:
+    found = defaultdict(list)
+    for disagreement in Disagreement.objects.filter(krithi__in=bulk.listed(ids)):
+        if (disagreement.witness, disagreement.field) == (witness, field):
+            found[disagreement.krithi_id].append(disagreement)
+    return [Question(krithi, BY_NAME[field], found[id]) for id, krithi in krithi_sides(found).items()]
 
 
 def _why_not_in_bulk(question: Question) -> str:
     rivals = question.rivals
     if question.krithi.is_chosen(question.field):
-        return "a curator chose the value"
+        return "skipped: a curator chose the value"
     if any(rival.doubt for rival in rivals):
-        return "the page may be another song’s"
+        return "skipped: the page may be another song’s"
     if not all(rival.can_be_taken for rival in rivals) or (question.ours.terms and not rivals[0].value.terms):
-        return "the name is not in the vocabulary"
-    return "it gives more than one value" if len({rival.place for rival in rivals}) < len(rivals) else ""
+        return "skipped: the name is not in the vocabulary"
+    gives_ours_too = any(
+        said.agrees and said.field == question.field.name
+        for page in question.krithi.pages
+        for said in said_by(page)
+        if (page.site if said.by_page else page.list_name) == question.disagreements[0].witness
+    )
+    is_torn = gives_ours_too or len({rival.place for rival in rivals}) < len(rivals)
+    return "skipped: it gives more than one value" if is_torn else ""
 
 
 def _take(question: Question, taken: Sequence[Rival], writes: Writes, lexicon: Lexicon) -> None:

@@ -34,8 +34,8 @@ def support_for(krithi: Side, lexicon: Lexicon) -> list[Support]:
     voices: dict[tuple[str, bool], dict[tuple[object, str], Voice]] = defaultdict(dict)
     for listing in krithi.pages:
         for said in said_by(listing):
-            # Listings that cite one page give it one voice.
-            who = listing.url if said.by_page else listing.pk
+            # A page that several listings cite has one voice, and so has a list that repeats itself.
+            who = listing.url if said.by_page else listing.list_name
             text = "" if said.agrees or said.field.startswith("lyrics") else said.text
             voices[said.field, said.agrees].setdefault((who, text), Voice(listing, said.by_page, text))
     values = krithi.values

@@ -27,7 +27,7 @@ def enter(rows: Sequence[ImportedKrithi], journal: Journal) -> None:
         row, chosen, citation = listing.row, listing.choices, listing.citation()
         krithis.append(Krithi(id=id, **{column: getattr(row, column) for column in SONG_COLUMNS}))
         own = listing.readings()
-        readings += [(_part_id(id, number), id, *reading, row.url) for number, reading in enumerate(own)]
+        readings += [(_part_id(id, number), id, *reading) for number, reading in enumerate(own)]
         ragas += [(_part_id(id, place), id, UUID(raga), place) for place, raga in enumerate(row.raga_ids)]
         choices += choice_records(id, chosen)
         if listing.lyric.edited:

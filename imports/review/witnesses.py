@@ -60,17 +60,16 @@ class Listing:
             copied |= {"meaning": lyric.meaning, "variants": lyric.variants}
         return copied | ({"meaning": lyric.listed_meaning} if lyric.listed_meaning else {})
 
-    def readings(self) -> list[tuple[str, int, list[Section]]]:
-        """Each with its script and number. Where the list and its page both give a lyric, the list's is shown."""
-        lyric, shown = self.lyric, self.lyric.lyrics
-        others = {script: it for script, it in lyric.scraped.items() if script not in lyric.edited}
+    def readings(self) -> list[tuple[str, int, list[Section], str]]:
+        """Each with its script, number and page, if any. The list's lyric is shown rather than its page's."""
+        lyric, url, shown = self.lyric, self.row.url, self.lyric.lyrics
+        others = {script: it for script, it in lyric.scraped.items() if it and script not in lyric.edited}
         return [
-            *((script, 0, sections) for script, sections in shown.items()),
             *(
-                (script, 1, sections)
-                for script, sections in others.items()
-                if sections and sections != shown.get(script)
+                (script, 0, it, url if script in lyric.scraped and script not in lyric.listed else "")
+                for script, it in shown.items()
             ),
+            *((script, 1, it, url) for script, it in others.items() if it != shown.get(script)),
         ]
 
     def side(self) -> Side:
@@ -78,7 +77,7 @@ class Listing:
         return Side(
             row,
             ragas=[KrithiRaga(raga_id=UUID(raga)) for raga in row.raga_ids],
-            readings=[Lyric(script=script, reading=n, url=row.url, sections=it) for script, n, it in self.readings()],
+            readings=[Lyric(script=script, reading=n, url=url, sections=it) for script, n, it, url in self.readings()],
             pages=[Provenance(id=row.pk, **self.citation())],
             choices=self.choices,
         )

@@ -61,6 +61,7 @@ class Bench(ExitStack):
                 assert krithis > before, "no row could be approved"
             copies = [songs.relisted(row, "copies.example") for row in islice(self._stream(), AWAITING_REVIEW)]
             subject.inside("stocking.stock", subject.manifest_of([*copies, *islice(subject.rows, len(copies))]), size)
+            assert subject.inside("stocking.dispute", subject.folder)
             self._catalogues[size] = subject
         return self._catalogues[size]
 

@@ -16,6 +16,7 @@ def test_generated_songs_fill_a_catalogue_to_tour(tmp_path):
     manifest = songs.write(tmp_path / "songs.csv", list(islice(songs.generated(), 30)))
     assert stocking.stock(manifest, 20) == 20
     assert Lyric.objects.count() == 20 * 6
+    assert stocking.dispute(tmp_path)
     assert pages.tour(1)["rows"]["ready"]
     post = parse_page(posts.blog_post("dEva dEva"), TYAGARAJA)
     texts = [

@@ -14,7 +14,7 @@ def test_settling_disagreements_by_key_and_splitting(page, installation):
         (installation.folder / f"{name}.csv").write_text(HEADER + line)
         installation.run("import_manifest", "--no-fetch", installation.folder / f"{name}.csv")
         installation.run("approve")
-    said, question = page.locator(".messagelist"), page.locator(".question h2")
+    said, question = page.locator(".messagelist"), page.locator(".disagreement h2")
 
     def press(key, message):
         page.wait_for_load_state()

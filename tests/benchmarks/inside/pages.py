@@ -7,7 +7,7 @@ from django.contrib import admin
 from django.db.models import Count
 from django.urls import NoReverseMatch, reverse
 
-from catalog.models import Action, Krithi, KrithiRaga
+from catalog.models import Action, Disagreement, Krithi, KrithiRaga
 from catalog.reading import shown_lyrics
 from imports.admin.row_states import ROW_STATES
 from imports.models import Batch, Candidate, ImportedKrithi, Mention
@@ -27,7 +27,13 @@ def tour(samples):
         "unknown name": pending.filter(pk__in=unknown),
     }
     rows = {state: _sheets(found[:samples]) for state, found in states.items()}
+    disputed = list(Disagreement.objects.order_by("pk")[:samples])
+    decided = {
+        "disagreement": [_list(Disagreement, krithi=it.krithi_id) for it in disputed],
+        "split": [_address(ImportedKrithi, "split", it.listing) for it in disputed],
+    }
     pages = {
+        "disagreements": _disagreements(disputed[0]) | {"split": decided["split"]},
         "lists": _lists(),
         **_searches(krithis),
         "review pages": {f"{state} row": addresses for state, addresses in rows.items()},
@@ -39,7 +45,7 @@ def tour(samples):
             "bulk action": _sheets(Action.objects.filter(verb="approve").order_by("pk")[:1]),
         },
     }
-    return {"pages": pages, "rows": rows}
+    return {"pages": pages, "rows": rows | decided}
 
 
 def _lists():
@@ -60,6 +66,12 @@ def _lists():
         "krithis by raga": [_list(Krithi, raga=raga)],
         "krithis, middle page": [_list(Krithi, p=middle)],
     }
+
+
+def _disagreements(one):
+    filters = {"field": one.field, "list": one.witness, "composer": _commonest(Krithi, "composer")}
+    queues = {f"by {name}": [_list(Disagreement, **{name: value})] for name, value in filters.items()}
+    return queues | {"by list and field": [_list(Disagreement, field=one.field, list=one.witness)]}
 
 
 def _searches(krithis):

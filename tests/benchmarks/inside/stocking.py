@@ -1,13 +1,15 @@
 """Fills a catalogue by the product's own pipeline, but for the lyrics, which are stored as if pages had been read."""
 
-from catalog.models import Krithi
+from pathlib import Path
+
+from catalog.models import Disagreement, Krithi
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import ImportedKrithi, RowLyric
 from imports.models.rows import READY
 from imports.review.approving import approve_all
 from imports.work.jobs import finish_job
-from tests.benchmarks import posts
+from tests.benchmarks import posts, songs
 from tests.benchmarks.inside.timing import stage
 from tests.support.rows import run_pipeline
 
@@ -24,3 +26,18 @@ def stock(path, wanted):
         ready = ImportedKrithi.objects.filter(READY).order_by("batch", "pk").values("pk")[:missing]
         finish_job(approve_all(rows=ImportedKrithi.objects.filter(pk__in=ready), user=None))
     return Krithi.objects.count()
+
+
+def dispute(path):
+    """A second list cites the page of every fifth krithi, and gives it another raga. No krithi's values change."""
+    cited = (
+        ImportedKrithi.objects.filter(status="approved")
+        .order_by("pk")
+        .values_list("title", "composer__name", "url")[::5]
+    )
+    for number, some in enumerate(bulk.chunks(cited, 25_000)):
+        lines = [{songs.TITLE: title, "Raga": "Varamu", "Composer": by, songs.LINK: url} for title, by, url in some]
+        rows = stage(songs.write(Path(path, f"rival-{number}.csv"), lines)).rows
+        run_pipeline("check")
+        finish_job(approve_all(rows=rows, user=None))
+    return Disagreement.objects.count()

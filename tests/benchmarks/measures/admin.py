@@ -22,6 +22,8 @@ DECISIONS = {
     "later": ("ready", "#decide [data-key=l]"),
     "merge": ("duplicate", "#decide [data-key=m]"),
     "not a duplicate": ("duplicate", "#decide [data-key=n]"),
+    "take a value": ("disagreement", ".disagreement [data-key=t]"),
+    "split": ("split", "[data-key=p]"),
     "teach a name": ("unknown name", ".questions form button"),
 }
 

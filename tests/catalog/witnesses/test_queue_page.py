@@ -18,7 +18,7 @@ def tab():
 
 
 def asked(tab):
-    return tab.texts("//form[contains(@class, 'question')]/h2/a")
+    return tab.texts("//form[contains(@class, 'disagreement')]/h2/a")
 
 
 def test_one_field_is_settled_at_a_time_and_a_dismissed_value_never_returns(tab):
@@ -64,10 +64,10 @@ def test_every_tala_is_taken_from_one_list_but_not_over_a_curators_choice(tab):
     for krithi, tala in zip(krithis, ["Rupakam", "Rupakam", "Zzyzx"], strict=False):
         joined(krithi, song(krithi.title, "Todi", tala=tala))
     edit_krithi(krithi_id=krithis[0].pk, user=None, values={"tala": term("tala", "Misra Chapu")})
-    tab.open(QUEUE, query="?list=other&field=tala")
+    assert "1 taken" in tab.open(QUEUE, query="?list=other&field=tala").press("Take every tala").text
     joined(krithis[3], song("Song 3", tala="Rupakam"))
-    assert "nothing was done" in tab.press("Take every tala").said
-    said = tab.press("Take every tala").said
+    assert "Nothing was done yet" in tab.press("Take them").text and "2 taken" in tab.text
+    said = tab.press("Take them").said
     assert "2 taken; 1 skipped: a curator chose the value; 1 skipped: the name is not in the vocabulary" in said
     assert [as_shown(krithi.pk)["tala"] for krithi in krithis] == ["Misra Chapu", "Rupakam", "Adi", "Rupakam"]
     assert "2 dismissed" in tab.press("Keep ours for all 2").said
