@@ -62,7 +62,7 @@ class Search:
         if had_exact or self._best() >= CLOSE_ENOUGH:
             return
         self._find_exact(query.scattered())
-        if len(query.phrase) >= SHORTEST_NEAR_LYRIC and len(self._found) < self._most:
+        if len(query.phrase) >= SHORTEST_NEAR_LYRIC and len(self._found) < self._most and self._best() < IN_LYRIC:
             self._find_near_lyrics()
 
     def _find_near_titles(self) -> None:
