@@ -149,8 +149,9 @@ def _worth_a_look(
     if composer is ev.UNATTRIBUTED or pallavi in (ev.OTHER_PALLAVI, ev.PALLAVI_GOES_ON_DIFFERENTLY):
         return False
     if match.likeness is Likeness.SAME:
-        return match.telling_letters > 0
-    return match.likeness >= Likeness.RESPELLED and match.telling_letters >= TELLING_OPENING_IN_OTHER_RAGA
+        return is_distinctive(match.opening) if same_site else match.telling_letters > 0
+    enough = LONG_OPENING if same_site else TELLING_OPENING_IN_OTHER_RAGA
+    return match.likeness >= Likeness.RESPELLED and match.telling_letters >= enough
 
 
 def _fits_the_form(song: Profile, other: Profile, composer: Evidence) -> bool:

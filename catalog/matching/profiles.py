@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from catalog.matching.cells import is_blank
 from catalog.matching.forms import RAGAMALIKA, form_of
 from catalog.matching.lyrics import lyric_key
-from catalog.matching.titles import TitleKeys, opening_key, read_keys, stem
+from catalog.matching.titles import Likeness, TitleKeys, best_match, opening_key, read_keys, stem
 
 VERSION = 2
 """Raise it when a change to the rules or to the sound keys outdates stored profiles, keys or candidates."""
@@ -66,6 +66,7 @@ class Profile(NamedTuple):
 def profile(
     *,
     titles: Sequence[str],
+    sung_as: Sequence[str] = (),
     form: str = "",
     lyrics: Mapping[str, Sequence[Mapping[str, Any]]] | None = None,
     composer: str = "",
@@ -77,8 +78,15 @@ def profile(
     sites: Iterable[str] = (),
     strict_sites: Iterable[str] = (),
 ) -> Profile:
-    """`ragas` are pairs of an entry and its family. The texts are the source's own. The first script is read."""
+    """`ragas` are pairs of an entry and its family. The texts are the source's own. The first script is read.
+
+    `sung_as` are the titles of listings that name no composer. One that is like the song's own adds nothing but a
+    looser spelling, from which the next match would stray further, so it is left out.
+    """
     read = reduce(_together, [read_keys(title, raga_text, composer_text) for title in titles[:MOST_TITLES]])
+    for other in (read_keys(title, raga_text) for title in sung_as):
+        if len(read.keys) < MOST_TITLES and best_match(read.keys, other.keys).likeness < Likeness.OTHER_LAST_VOWEL:
+            read = _together(read, other)
     # Words in brackets with which one of the titles begins are the song's own, not a note.
     asides = [aside for aside in read.asides if not any(key.startswith(aside) for key in read.keys)]
     named_form = (form and form_of(form)) or read.form

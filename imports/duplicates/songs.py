@@ -18,7 +18,7 @@ from catalog.storage import bulk
 from imports.models import Distinction, ImportedKrithi, RowLyric
 
 _LISTING = (
-    *("id", "composer_text", "raga_text", "song_list_id", "own_page", "line_gone"),
+    *("id", "title", "composer_id", "composer_text", "raga_text", "song_list_id", "own_page", "line_gone"),
     *("source__host", "source__one_page_per_song"),
 )
 
@@ -80,7 +80,7 @@ def _pending_rows(ids: list[UUID], names: Names) -> dict[UUID, Profile]:
         .filter(pk__in=bulk.listed(ids))
         .values_list(
             *_LISTING,
-            *("status", "title", "other_titles", "form", "composer_id", "raga_ids", "rival_raga_ids", "has_lyric"),
+            *("status", "other_titles", "form", "raga_ids", "rival_raga_ids", "has_lyric"),
             named=True,
         )
     )
@@ -120,8 +120,10 @@ def _profile(
     paged = [row for row in listings if row.own_page and not row.line_gone]
     # A list without composers is a programme, in which a song comes again and again.
     unpaged = [row for row in listings if not row.own_page and row.composer_text and not row.line_gone]
+    sung_as = {row.title for row in listings} - {row.title for row in listings if row.composer_id or row.id == song.id}
     return profile(
-        titles=[song.title, *song.other_titles],
+        titles=[song.title, *(title for title in song.other_titles if title not in sung_as)],
+        sung_as=[title for title in song.other_titles if title in sung_as],
         form=song.form,
         lyrics=lyrics,
         composer=names.composer(song.composer_id),

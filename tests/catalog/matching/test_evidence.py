@@ -54,6 +54,7 @@ STRONG = {
     "ragamalikas": (song(ragas=[TODI, KALYANI], ragamalika=True), listing(ragas=[], ragamalika=True)),
     "a form before the title": (song("Sundari ninne (varNa)"), listing("Varnam Sundari ninne")),
     "boilerplate after the title": (song("Sundara vadana suguna"), listing("Sundara vadana - lyrics | Some Site")),
+    "an unlike title that it was sung as": (song("Ela rava", sung_as=[TITLE]), listing()),
     "its composer before the title": (song(), listing("Thyagaraja Kriti - Sundara vadana", composer_text="Tyagaraja")),
     "no composer, and a distinctive title": (song(), listing(composer="")),
     "one page, whatever the raga": (song(pages=["a"], **STRICT), song("Sundara", pages=["a"], ragas=[TODI], **STRICT)),
@@ -81,6 +82,7 @@ POSSIBLE = {
     "a site's name before two titles": (song("Swara Lyrics - Ela rava"), song("Swara Lyrics - Sundari"), "version"),
     "a form, and a song of that form": (song("Sundari (varnam)"), listing("Varnam"), "title"),
     "a form with its pallavi": (song("Varnam", pallavi=PALLAVI), listing("Sundari (varnam)"), "title"),
+    "a loose spelling that it was sung as": (song(sung_as=["Sundara"]), listing("Sundara mukunda"), "title"),
     "a form, and a song whose field has it": (song(form="Varnam"), listing("Varnam"), "title"),
     "longer titles that differ": (
         song(titles=[TITLE, "Sundara vadana suguna sadana"]),
@@ -126,6 +128,7 @@ DIFFERENT = {
     "a form by another composer": (song("Sundari (varnam)"), listing("Varnam", composer="dikshitar")),
     "two titles before one raga": (song("Sundari Kriti - Kalyani"), song("Ela rava Kriti - Kalyani")),
     "one heading before two titles": (song("Kutcheri - Sundari"), song("Kutcheri - Ela rava", ragas=[TODI])),
+    "a shared opening in two ragas on one site": (song("Sundara vada"), song("Sundara vadana suguna", ragas=[TODI])),
     "two improvisations": (song("RTP"), listing("RTP")),
     "two numbers on one site": (song("Sundari 1"), song("Sundari 2")),
     "a stock title in another raga": (song("Sri Rama Rama"), listing("Sri Rama Rama", ragas=[TODI])),

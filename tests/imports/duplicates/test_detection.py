@@ -13,6 +13,7 @@ from imports.duplicates.blocks import CROWDED
 from imports.models import BlockingKey, Candidate, Distinction, ImportedKrithi, IndexedSong
 from imports.review.approving import approve, approve_all, approve_as_new
 from imports.review.deciding import distinguish, reject
+from imports.review.merging import merge
 from tests.support.rows import song, stage
 
 pytestmark = pytest.mark.django_db
@@ -157,3 +158,14 @@ def test_an_index_of_an_earlier_release_is_built_again():
 
     seed()
     assert [candidates(row) for row in (first, second, third)] == [[(second.pk, "strong")], [(first.pk, "strong")], []]
+
+
+def test_a_match_never_rests_on_the_spelling_of_a_listing_without_a_composer():
+    (krithi,) = stage(song(TITLE))
+    approve(row_id=krithi.pk, user=None)
+    near, far = stage(
+        *(song(title, composer="", url="") for title in ("Sundara vada", "Sundara vadali")), list_name="b"
+    )
+    merge(row_id=near.pk, into_id=krithi.pk, user=None)
+    assert Krithi.objects.get().other_titles == ["Sundara vada"]
+    assert candidates(far) == [(krithi.pk, "possible")]
