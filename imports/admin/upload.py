@@ -1,5 +1,6 @@
 """The upload pages: the file, its columns' roles where they are unclear, and a preview. Workers do the staging."""
 
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
@@ -22,7 +23,7 @@ from imports.manifest import columns, limits, own_exports
 from imports.manifest.formats import read_table
 from imports.manifest.preview import preview, refused_lines
 from imports.manifest.reading import Manifest
-from imports.manifest.versions import earlier_batch, name_of_list
+from imports.manifest.versions import earlier_batch, name_of_list, remembered_columns
 from imports.models import Batch, SongList
 from imports.stages.uploads import read_upload, take_in
 
@@ -40,11 +41,7 @@ class Upload:
         self.list_name = name_of_list(self.name, chosen["list_name"])
         self.limit = TRIAL_ROWS if chosen["trial"] else None
         self.table = read_table(UploadStorage.from_ticket(chosen["import_file_name"], request.user).read())
-        self.choice = (
-            ColumnsForm(columns.width_of(self.table), request.POST).choice() if "role_0" in request.POST else None
-        )
-        if self.choice == (self._padded(self.table.header.roles), True) and not self.table.header.clash():
-            self.choice = None if "title" in self.table.header.places else self.choice  # nothing to remember
+        self.choice = self._choice(request)
         self.manifest: Manifest | None = None
         self.problem = ""
         try:
@@ -70,8 +67,15 @@ class Upload:
         )
         return repr((self.manifest and self.manifest.digest, names, versions.aggregate(last=Max("pk"))["last"]))
 
-    def _padded(self, roles: list[str]) -> list[str]:
-        return roles + [""] * (columns.width_of(self.table) - len(roles))
+    def _choice(self, request: HttpRequest) -> columns.Choice | None:
+        """None until someone has chosen, and where they choose what the header says, which needs no remembering."""
+        header, width = self.table.header, columns.width_of(self.table)
+        choice = ColumnsForm(width, request.POST).choice() if "role_0" in request.POST else None
+        as_headed = columns.Choice(header.roles + [""] * (width - len(header.roles)), True)
+        with suppress(columns.ColumnsNeeded):
+            if choice == as_headed and not columns.settle(self.table, None, remembered_columns(self.list_name))[1]:
+                return None
+        return choice
 
 
 class ManifestUploadMixin(ListAdmin):

@@ -1,7 +1,7 @@
 """Reads a spreadsheet's HYPERLINK formula, as far as it joins text and cells."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from openpyxl.utils.cell import column_index_from_string
@@ -20,7 +20,7 @@ class Hyperlink(NamedTuple):
     text: str
 
 
-def read_hyperlink(formula: str, rows: Mapping[int, Sequence[str]]) -> Hyperlink | None:
+def read_hyperlink(formula: str, rows: Mapping[int, list[str]]) -> Hyperlink | None:
     """`rows` are the sheet's cells by row number, as far as they are known."""
     call = _HYPERLINK.fullmatch(formula)
     if not call or not (target := _evaluate(call[1], rows)):
@@ -28,7 +28,7 @@ def read_hyperlink(formula: str, rows: Mapping[int, Sequence[str]]) -> Hyperlink
     return Hyperlink(target, target if call[2] is None else _evaluate(call[2].strip(), rows))
 
 
-def _evaluate(expression: str, rows: Mapping[int, Sequence[str]]) -> str:
+def _evaluate(expression: str, rows: Mapping[int, list[str]]) -> str:
     """Empty if any part is unknown: half a link would name the wrong page."""
     text = ""
     for term in re.findall(_TERM, expression, re.I) if re.fullmatch(_JOINED, expression, re.I) else ():

@@ -64,7 +64,7 @@ def pair(list_id: int, lines: Iterable[FileLine], *, composer: str, is_whole: bo
         pair_by(lambda it: (it.page, it.title, it.raga), _one_composer)
         pair_by(lambda it: (it.title, it.raga, it.composer))
         # A title that the list has twice, such as "varnam", says little.
-        pair_by(lambda it: it.title, lambda was, now: titles[now.title] == 1 and _share_a_credit(was, now))
+        pair_by(lambda it: it.title, lambda was, now: titles[now.title] == 1 and _differ_once(was, now))
     # A link stays with its song. A number may have passed to the next one.
     pair_by(
         lambda it: it.key, lambda was, now: now.key == now.page or (was.raga == now.raga and _one_composer(was, now))
@@ -100,5 +100,7 @@ def _one_composer(was: Said, now: Said) -> bool:
     return was.composer == now.composer or not (was.composer and now.composer)
 
 
-def _share_a_credit(was: Said, now: Said) -> bool:
-    return was.raga == now.raga or _one_composer(was, now)
+def _differ_once(was: Said, now: Said) -> bool:
+    """One of the link, the raga and the composer may be a correction. Two are more likely another song of that name."""
+    pairs = (was.page, now.page), (was.raga, now.raga), (was.composer, now.composer)
+    return sum(bool(old and new and old != new) for old, new in pairs) <= 1

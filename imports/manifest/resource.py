@@ -80,7 +80,7 @@ class LinkWidget(Widget):
 class LyricWidget(TextWidget):
     """The cells of every column that has this role. They keep their lines."""
 
-    def clean(self, value: Sequence[str], row: Any = None, **kwargs: Any) -> list[str]:  # type: ignore[override]
+    def clean(self, value: Sequence[str], row: Any = None, **kwargs: Any) -> list[str]:
         texts = [text for text in map(tidy_lines, value) if len(text) > 20 or not (is_blank(text) or is_error(text))]
         if any("\ufffd" in text for text in texts):
             raise ValueError(

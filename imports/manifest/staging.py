@@ -19,6 +19,7 @@ from imports.work import queue
 
 Status, Page = ImportedKrithi.Status, ImportedKrithi.Page
 WORTH_FETCHING = (Page.UNFETCHED.value, Page.UNREACHABLE.value)
+IN_HISTORY = ["listed", "reference", "url", "line_gone"]
 Revise = Callable[..., object]  # takes the ids of decided listings that have changed, and a journal
 
 
@@ -140,7 +141,7 @@ def _write(batch: Batch, values: Mapping[UUID, dict[str, Any]], revise: Revise) 
     rows, by_columns = ImportedKrithi.objects.in_bulk(values), defaultdict(list)
     with acting(user=batch.created_by, verb="import", summary=f"Imported corrections from {batch}") as journal:
         for id, after in values.items():
-            if shown := [name for name in ("listed", "reference", "url", "line_gone") if name in after]:
+            if shown := [name for name in IN_HISTORY if name in after]:
                 before = {name: getattr(rows[id], name) for name in shown}
                 journal.record(rows[id], before, {name: after[name] for name in shown}, derived=True)
             by_columns[tuple(after)].append((id, *after.values()))

@@ -44,7 +44,13 @@ class Validator:
                 fault = self._misplaced(number, cells, is_valid=row.is_valid())
                 if not (fault or row.is_valid()):
                     fault = row.validation_error.messages[0]
-                yield FileLine(number, cells, "refused", fault) if fault else _staged(number, cells, vars(row.instance))
+                if fault:
+                    yield FileLine(number, cells, "refused", fault)
+                    continue
+                self.ignored.update(
+                    [place for place, cell in enumerate(cells) if place in self._unread and cell.strip()]
+                )
+                yield _staged(number, cells, vars(row.instance))
 
     def _records(self) -> Iterator[Record]:
         header = self._header
@@ -58,7 +64,6 @@ class Validator:
             if number < header.number and not self._may_be_a_song(cells):
                 self.passed_over += 1
                 continue
-            self.ignored.update([place for place, cell in enumerate(cells) if place in self._unread and cell.strip()])
             yield number, cells
 
     def _may_be_a_song(self, cells: list[str]) -> bool:

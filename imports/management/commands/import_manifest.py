@@ -46,7 +46,7 @@ class Command(commands.Command):
             return self._preview(manifests, given["list"], options)
         options |= {"user": None, "fetch": not no_fetch, "auto_approve": auto_approve, "list_name": given["list"]}
         known = Batch.objects.filter(digest__in=[manifest.digest for _, manifest in manifests])
-        effects_before, notes = dict(known.values_list("pk", "effects")), {}
+        effects_before, notes = dict(known.values_list("pk", "effects")), dict[int, list[str]]()
         for name, manifest in manifests:
             remarks = remarks_on(manifest, name=name, list_name=given["list"])
             notes |= {batch.pk: remarks for batch in take_in(manifest, name=name, **options)}

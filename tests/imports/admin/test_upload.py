@@ -95,6 +95,14 @@ def test_only_what_the_preview_showed_is_imported(admin_client):
     assert Batch.objects.count() == 2
 
 
+def test_a_remembered_choice_of_columns_can_be_taken_back(admin_client):
+    for raga in ("", "ragas"):
+        roles = {"role_0": "title", "role_1": raga, "role_2": "link", "has_header": "on"}
+        page = confirm(admin_client, upload(admin_client, as_csv(SONGS[0]), no_fetch="on"), check="", **roles)
+        confirm(admin_client, page, **roles)
+        assert upload(admin_client, as_csv(SONGS[1])).context["upload"].manifest.roles[1] == raga
+
+
 def test_uploading_again_to_approve_says_so(admin_client):
     imported(as_csv(*SONGS[:1]), composer="Tyagaraja")
     done = confirm(admin_client, upload(admin_client, as_csv(*SONGS[:1]), no_fetch="on", auto_approve="on"))

@@ -7,6 +7,9 @@ import zlib
 
 import pytest
 from django.core.management import call_command
+from django.db import transaction
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
 
 from catalog.models import Krithi
 from imports.links import canonical
@@ -23,6 +26,7 @@ from tests.support.rows import make_batch, run_pipeline
 BLOG = "http://guru-guha.blogspot.com/"
 A, B, C = ["Nagumomu", "Abheri"], ["Endaro", "Sri"], ["Bantu reeti", "Hamsanadam"]
 LINKLESS, BOOK = ["Krithi", "Raga"], ["Krithi", "Raga", "Reference"]
+LINES = st.tuples(*map(st.sampled_from, [(A[0], B[0], C[0]), ("Sri", "Todi"), ("", "1", "2"), ("", link(1), link(2))]))
 
 
 @pytest.fixture(autouse=True)
@@ -108,6 +112,23 @@ def test_without_links_a_raga_is_corrected_but_a_common_title_proves_nothing():
         [("Raga", "Abheri", "Kapi")],
     )
     assert [(row.title, row.raga_text) for row in found.gone] == [("Varnam", "Sri")]
+
+
+def test_a_song_of_the_same_name_with_another_link_and_raga_is_another_song():
+    version([*A, link(1)])
+    found = version([A[0], "Madhyamavati", link(2)])
+    assert (found.counts, found.gone_count) == ({"new": 1}, 1)
+
+
+@given(st.lists(st.lists(LINES, min_size=1, max_size=5, unique_by=lambda line: line[:3]), min_size=2, max_size=3))
+@settings(max_examples=20, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_after_any_versions_the_list_says_what_the_last_one_does(files):
+    with transaction.atomic():
+        for number, lines in enumerate(files):
+            version(*([*line, number] for line in lines), header=[*BOOK, "URL", "Notes"])
+        said = ImportedKrithi.objects.filter(line_gone=False).values_list("title", "raga_text", "reference", "url")
+        assert sorted(said) == sorted(files[-1])
+        transaction.set_rollback(True)
 
 
 def test_a_line_that_is_gone_deletes_nothing_and_can_come_back():
