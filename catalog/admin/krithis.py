@@ -54,10 +54,10 @@ class KrithiAdmin(EntryAdmin, SongAdmin):
     list_select_related = ["composer", "tala"]
     list_filter = [
         "state",
+        MissingFilter,
         term_filter("composer"),
         RagaFilter,
         *map(term_filter, ("tala", "deity", "temple")),
-        MissingFilter,
         *map(value_filter, ("form", "language")),
     ]
     ordering = [Lower("title"), "id"]

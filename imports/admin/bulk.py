@@ -22,6 +22,7 @@ from imports.review import approving, deciding, strong_merges
 from imports.review.joining import NEEDED
 
 Rows = QuerySet[ImportedKrithi]
+Page = ImportedKrithi.Page
 NO_COMPOSITION = "Not a composition"
 MOST_TITLES = 200
 
@@ -101,10 +102,11 @@ def undecided(rows: Rows) -> Rows:
 
 
 def _unread_pages(rows: Rows) -> str:
-    if count := rows.filter(READY, page=ImportedKrithi.Page.UNREACHABLE, has_lyric=False).count():
+    failed = [Page.UNREACHABLE, Page.GONE, Page.NO_KRITHI]
+    if count := rows.filter(READY, page__in=failed, has_lyric=False).count():
         return (
-            f"{counted(count, 'row')} would enter the catalogue with no lyric, because the page could not be reached. "
-            "“Retry failed” on the batch’s page asks for it again, before or after."
+            f"{counted(count, 'row')} would enter the catalogue with no lyric, because the page could not be read. "
+            "The batch’s page says why, and a lyric that is fetched later is filled in."
         )
     return ""
 

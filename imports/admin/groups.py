@@ -49,7 +49,9 @@ class GroupPage(ListAdmin):
             "admin/imports/group.html",
             title=f"Which of these are the same song as “{row}”?",
             version=version,
-            lines=[(songs[id], request.POST.get(str(id), str(suggested[id])), problems.get(id)) for id in group.ids],
+            lines=[
+                (songs[id], request.POST.get(str(id), str(suggested.get(id, ""))), problems.get(id)) for id in group.ids
+            ],
             numbers=[str(number) for number in range(1, len(group.ids) + 1)],
             may_be_one=len(group.krithis) < 2,
             back=queue.url("change", id),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
@@ -15,8 +15,8 @@ from imports.admin import bulk
 from imports.admin.duplicates import MOST_PAIRS, open_pairs
 from imports.admin.progress import batch_activity
 from imports.admin.row_states import MAY_DECIDE, MAY_VIEW, PENDING, ROW_STATES
-from imports.models import Batch, ImportedKrithi
-from imports.models.rows import SET_ASIDE
+from imports.models import Batch, Candidate, ImportedKrithi
+from imports.models.rows import IN_QUESTION, SET_ASIDE
 from imports.review.names import unknown_spellings
 from imports.review.progress import with_states
 from imports.review.strong_merges import plan_merges
@@ -24,7 +24,7 @@ from imports.review.strong_merges import plan_merges
 MOST_LISTED = 6
 MOST_NAMES = 200
 MOST_COUNTED = 10_000
-MOST_FORECAST = 1500
+MOST_MERGES_FORECAST, MOST_APPROVALS_FORECAST = 600, 1500
 
 
 class Tile(NamedTuple):
@@ -77,24 +77,22 @@ def _row_counts() -> dict[str, int]:
 
 def _buttons(rows: dict[str, int]) -> list[Button]:
     """A count is the forecast's. Where that would slow this page, the button has none, and leads to the forecast."""
-    every_row = ImportedKrithi.objects.all()
-    strong, undecided = every_row.filter(ROW_STATES["strong"].rows), rows["ready"] + rows["blocked"] + rows["later"]
-    actions = [
-        ("Merge all strong", "merge_strong", rows["strong"], lambda: bulk.Forecast(plan_merges(strong).counts)),
-        (
-            "Approve all ready",
-            "approve_ready",
-            undecided,
-            lambda: bulk.forecast_approval(every_row.filter(awaiting="")),
-        ),
-    ]
+    every_row, merges, approval = ImportedKrithi.objects.all(), None, None
+    if 0 < rows["strong"] <= MOST_MERGES_FORECAST:
+        strong = Candidate.objects.filter(song=OuterRef("pk"), level=ImportedKrithi.Duplicate.STRONG)
+        merges = bulk.Forecast(plan_merges(every_row.filter(IN_QUESTION, Exists(strong))).counts)
+    if rows["ready"] + rows["blocked"] + rows["later"] <= MOST_APPROVALS_FORECAST:
+        approval = bulk.forecast_approval(every_row.filter(awaiting=""))
     buttons = []
-    for label, page, size, make_forecast in actions:
+    for label, page, forecast, may_apply in [
+        ("Merge all strong", "merge_strong", merges, rows["strong"]),
+        ("Approve all ready", "approve_ready", approval, rows["ready"]),
+    ]:
         url = reverse(f"admin:imports_importedkrithi_{page}")
-        if size > MOST_FORECAST:
-            buttons.append(Button(f"{label}…", url, ""))
-        elif size and (forecast := make_forecast()).total:
+        if forecast and forecast.total:
             buttons.append(Button(f"{label} ({forecast.total:,})", url, forecast.seen))
+        elif may_apply and not forecast:
+            buttons.append(Button(f"{label}…", url, ""))
     return buttons
 
 

@@ -35,12 +35,13 @@ class Group(NamedTuple):
         return fingerprint(list(map(row_version, self.rows)), [version_of(krithi.pk) for krithi in self.krithis])
 
     def suggested_numbers(self) -> dict[UUID, int]:
-        """A song number for each. Strong matches share one, and two krithis never do."""
+        """Strong matches share a number. A row with none gets no number: only a curator can say that it differs."""
         numbers: dict[UUID, int] = {krithi.pk: number for number, krithi in enumerate(self.krithis, 1)}
         strong = [(it.song, it.other) for it in self.candidates if it.level == STRONG]
         for row in self.rows:
-            copies = (other for pair in strong if row.pk in pair for other in pair if other in numbers)
-            numbers[row.pk] = next((numbers[copy] for copy in copies), max(numbers.values(), default=0) + 1)
+            if copies := [other for pair in strong if row.pk in pair for other in pair]:
+                new = max(numbers.values(), default=0) + 1
+                numbers[row.pk] = next((numbers[copy] for copy in copies if copy in numbers), new)
         return numbers
 
 
@@ -64,11 +65,11 @@ def settle(*, group: Group, songs: Sequence[Sequence[UUID]], user: Any) -> Actio
     krithis, number = {krithi.pk for krithi in group.krithis}, {id: n for n, ids in enumerate(songs) for id in ids}
     if any(len(krithis.intersection(ids)) > 1 for ids in songs):
         raise Refusal("Two krithis cannot be merged here. Give each row the number of one of them.")
-    if not (count := len(number.keys() - krithis)):
+    if number.keys() <= krithis:
         raise Refusal("Say which song at least one of the rows is.")
     # What a curator left undecided is not said to differ from anything.
     pairs = {tuple(sorted((it.song, it.other))) for it in group.candidates if {it.song, it.other} <= number.keys()}
-    summary = f"Settled {count} rows like “{group.rows[0]}” together"
+    summary = f"Settled “{group.rows[0]}” and the rows like it"
     with acting(user=user, verb="settle", summary=summary) as journal:
         for song, other in sorted(pair for pair in pairs if number[pair[0]] != number[pair[1]]):
             tell_apart(song, [other], journal)

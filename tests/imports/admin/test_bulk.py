@@ -87,6 +87,20 @@ def test_a_bulk_action_does_what_it_said_and_says_what_it_did(tab, monkeypatch, 
         assert take_back(job).outcomes == {"undone": len(changed)} and statuses() == before
 
 
+@pytest.mark.parametrize("state", Krithi.State.values)
+def test_a_change_of_state_and_its_undo_count_the_krithis_that_changed(tab, monkeypatch, state):
+    krithis = catalogued(*(song(*it) for it in SONGS))
+    for krithi, was in zip(krithis, Krithi.State.values * 2, strict=False):
+        Krithi.objects.filter(pk=krithi.pk).update(state=was)
+    monkeypatch.setattr(bulk, "CHUNK", 2)
+    before = set(Krithi.objects.values_list("pk", "state"))
+    tab.open("catalog_krithi_changelist").act(f"make_{state}", *krithis[:5])
+    job = finish_job(Job.objects.latest("pk"))
+    changed = len(before - set(Krithi.objects.values_list("pk", "state")))
+    assert {is_skip(outcome): count for outcome, count in job.outcomes.items()} == {False: changed, True: 5 - changed}
+    assert take_back(job).outcomes == {"undone": changed}
+
+
 def test_merging_a_batch_asks_before_it_decides_rows_of_another(tab):
     (first,), (second,) = stage(song(*SONGS[0]), list_name="a"), stage(song(*SONGS[0], url=""), list_name="b")
     tab.open("imports_batch_change", second.batch_id).press("Merge all strong")
@@ -112,7 +126,7 @@ def test_a_count_that_is_out_of_date_is_put_to_the_curator_again(tab):
 
 def test_too_many_rows_to_count_on_home_are_counted_before_anything_is_done(tab, monkeypatch):
     stage(song(*SONGS[0]), song(*SONGS[1]))
-    monkeypatch.setattr(home, "MOST_FORECAST", 1)
+    monkeypatch.setattr(home, "MOST_APPROVALS_FORECAST", 1)
     assert tab.open("index").press("Approve all ready…").title == "Approve 2 rows?" and "changed" not in tab.text
 
 
@@ -164,7 +178,7 @@ def test_doubtful_copies_are_settled_as_one_song_by_one_decision_and_one_undo(ta
 
 def test_doubtful_copies_are_settled_as_two_songs_that_are_not_offered_again(tab):
     rows = three_doubtful_copies()
-    tab.review(rows[0]).follow("Settle them together").press("Settle as numbered")
+    tab.review(rows[0]).follow("Settle them together").press("Settle as numbered", **{str(rows[2].pk): "2"})
     assert [fresh(row).krithi_id for row in rows] == [rows[0].pk, rows[0].pk, rows[2].pk]
     assert "No two krithis" in tab.open("imports_candidate_changelist").text
 
@@ -173,7 +187,8 @@ def test_a_copy_can_be_left_undecided_and_a_stale_group_keeps_its_numbers(tab):
     rows = three_doubtful_copies()
     tab.review(rows[0]).follow("Settle them together")
     Tab(name="meera").review(rows[1]).follow("Edit").press("Save", language="Telugu")
-    assert "by meera" in tab.press("Settle as numbered", **{str(rows[2].pk): ""}).said
+    assert "by meera" in tab.press("Settle as numbered", **{str(row.pk): "3" for row in rows[:2]}).said
+    assert tab.texts("//option[@selected]") == ["Song 3", "Song 3", "Undecided"]
     tab.press("Settle as numbered")
     assert [fresh(row).status for row in rows] == ["approved", "merged", "pending"] and fresh(rows[2]).duplicate
 

@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.editing import edit_krithi
 from catalog.models import Action, Krithi
 from imports.models import Candidate, ImportedKrithi
 from tests.support.review import as_shown, catalogued, fresh, lyric, term
@@ -180,3 +181,20 @@ def test_a_listing_without_a_link_cites_its_list_and_reference(tab):
     ImportedKrithi.objects.filter(pk=row.pk).update(reference="p. 12")
     assert "Kriti mani malai, p. 12" in tab.review(row).text
     assert "Kriti mani malai, p. 12" in tab.open(ROWS).text
+
+
+@pytest.mark.parametrize(("first", "second"), [("differ", "merge"), ("merge", "differ"), ("merge", "merge")])
+def test_the_later_of_two_curators_on_two_krithis_is_told_who_decided(tab, first, second):
+    _, other = catalogued(song(TITLES[0]), song(TITLES[1], url=""))
+    edit_krithi(krithi_id=other.pk, user=None, values={"title": TITLES[0]})
+
+    def ready_to(tab, choice):
+        tab.open("imports_candidate_changelist")
+        if choice == "merge":
+            tab.follow("Merge")
+        return lambda: tab.press("Merge" if choice == "merge" else "These differ")
+
+    late = ready_to(tab, second)
+    ready_to(Tab(name="meera"), first)()
+    actions = Action.objects.count()
+    assert "by meera" in late().texts("//li[@class='error']")[0] and Action.objects.count() == actions
