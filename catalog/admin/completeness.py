@@ -83,7 +83,9 @@ def chart() -> Chart:
 
 def _count() -> Chart:
     lacking = {f"no_{name}": Count("pk", filter=MISSING[name][1]) for name in CHARTED}
-    found = list(Krithi.objects.values("composer", "composer__name").annotate(krithis=Count("pk"), **lacking))
+    found: list[Any] = list(
+        Krithi.objects.values("composer", "composer__name").annotate(krithis=Count("pk"), **lacking)
+    )
     found.sort(key=lambda counts: (-counts["krithis"], counts["composer__name"]))
     lines = [_bars(it["composer__name"], it, {"composer": str(it["composer"])}) for it in found[:MOST_COMPOSERS]]
     if len(found) > 1:

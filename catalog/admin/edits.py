@@ -1,6 +1,7 @@
 """Lays what a curator changed in a form over the entry as it is now, so that edits to different fields both succeed."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -62,8 +63,8 @@ class Edit:
         return _split(form, values)
 
 
-def _split(form: EntryForm, values: Values) -> Values:
-    parts = {}
+def _split(form: EntryForm, values: Mapping[str, Any]) -> Values:
+    parts: Values = {}
     for name, field in form.fields.items():
         if isinstance(field, LyricsField):
             parts |= {f"{name}.{script}": (values.get(name) or {}).get(script, []) for script in SCRIPTS}

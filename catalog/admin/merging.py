@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
@@ -12,9 +12,10 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin, go_back, own_address
 from catalog.admin.reporting import report, report_job
 from catalog.errors import Refusal
-from catalog.history.versions import last_change
+from catalog.history.versions import last_change, version_of
 from catalog.merging.preview import Preview
 from catalog.models import Action
+from catalog.storage.transactions import write_transaction
 
 CHOICE_PREFIX = "take-"
 MOST_OFFERED = 20
@@ -85,24 +86,23 @@ class MergingAdmin(ListAdmin):
     def confirm(self, request: HttpRequest, id: UUID, into_id: UUID) -> HttpResponse | None:
         if request.method == "POST":
             expected = request.POST.get("version", "")
-            action = self.merge(
-                id, into_id=into_id, user=request.user, choices=choices(request.POST), expected=expected
-            )
+            with write_transaction():
+                for entry, version in zip((id, into_id), request.POST.getlist("seen"), strict=False):
+                    if version != version_of(entry):
+                        raise Refusal(f"One of the two has changed, so your merge was not applied.{last_change(entry)}")
+                chosen = choices(request.POST)
+                action = self.merge(id, into_id=into_id, user=request.user, choices=chosen, expected=expected)
             if action and action.is_running:
                 return report_job(request, action.job)
-            if action is None:
-                messages.error(
-                    request, f"They had been merged already, so your choices were not applied.{last_change(id)}"
-                )
-            else:
-                report(request, action)
+            report(request, action, otherwise="They were already merged.")
             return go_back(request) if request.POST.get("next") else HttpResponseRedirect(self.url("change", into_id))
-        preview = self.preview(id, into_id)
+        seen, preview = [version_of(id), version_of(into_id)], self.preview(id, into_id)
         return self.render(
             request,
             "admin/catalog/merge.html",
             title=merge_title(preview),
             preview=preview,
+            seen=seen,
             other_way=self.url("merge_into", into_id, id),
             back=own_address(request, request.GET.get("next")) or self.url("change", id),
         )

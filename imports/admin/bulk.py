@@ -91,8 +91,8 @@ def set_aside(on: ListAdmin, request: HttpRequest) -> HttpResponse | None:
         raise Refusal("No undecided row looks like an alapana, a viruttam, a shlokam or an RTP.")
     rows, titles_found = ImportedKrithi.objects.filter(pk__in=bulk.listed(found)), Counter(found.values())
     reason = request.POST.get("reason", NO_COMPOSITION)
-    listed = {"titles": titles_found.most_common(MOST_TITLES), "more": max(0, len(titles_found) - MOST_TITLES)}
-    return reject(on, request, rows, reason=reason, **listed)
+    more = max(0, len(titles_found) - MOST_TITLES)
+    return reject(on, request, rows, reason=reason, titles=titles_found.most_common(MOST_TITLES), more=more)
 
 
 def undecided(rows: Rows) -> Rows:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
+from catalog.fields import FIELDS, TITLE
 from catalog.matching.sounds import loose_key
 from catalog.models.krithis import Lyrics
 from imports.admin.sheets import ALWAYS_SHOWN, Sheet
 
-LABELS = ("Title", "Other titles", "Composer", "Raga", "Tala", "Deity", "Temple", "Language", "Form", "Pallavi")
+LABELS = ("Title", "Other titles", *(field.label for field in FIELDS if field is not TITLE), "Pallavi")
 COMPARED_BY_SOUND = ("Title", "Pallavi")
 
 

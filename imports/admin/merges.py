@@ -35,8 +35,10 @@ class MergePages(ListAdmin):
         for songs in (Krithi.objects.all(), ImportedKrithi.objects.filter(PENDING).exclude(pk=id)):
             ids += search.best_matches(songs, query or row.title, MOST_OFFERED)
         found, queue = sheets(ids, current_lexicon()), Queue(self, request)
-        songs = [ImportedKrithi(id=song.id, title=song.title) for song in found.values()]
-        lines = search.matched_lines(songs, query, lambda ids: {id: [found[id].lyrics] for id in ids}) if query else {}
+        offered = [ImportedKrithi(id=song.id, title=song.title) for song in found.values()]
+        lines = (
+            search.matched_lines(offered, query, lambda ids: {id: [found[id].lyrics] for id in ids}) if query else {}
+        )
         offers = [
             Offer(song.title, song.summary, queue.url("merge_into", id, song.id), song.whereabouts, lines.get(song.id))
             for song in filter(None, map(found.get, dict.fromkeys(ids)))

@@ -118,7 +118,7 @@ def _readings(songs: list[Sheet]) -> list[tuple[str, Lyrics]]:
 
 def _page_text(request: HttpRequest, row: ImportedKrithi) -> dict[str, Any]:
     """Only when it is asked for, since reading a page takes as long as all the rest."""
-    pages = StoredPage.objects.filter(pk=row.page_key)
+    pages = StoredPage.objects.filter(pk=row.page_key) if row.page_key else StoredPage.objects.none()
     if "text" not in request.GET or not (page := pages.first()):
         return {"has_page": pages.exists()}
     try:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.urls import reverse
 
+from catalog.fields import DETAILS, TERM_FIELDS
 from catalog.lexicon import Lexicon
 from catalog.models import Krithi, Provenance
 from catalog.models.krithis import Lyrics
@@ -62,7 +63,7 @@ class Match(NamedTuple):
 def row_sheet(row: ImportedKrithi, lyrics: Lyrics, lexicon: Lexicon) -> Sheet:
     values = _values(row, row.raga_ids, lyrics, lexicon)
     values["Raga"] = values["Raga"] or " or ".join(map(lexicon.name, row.rival_raga_ids))
-    spelled = {label: getattr(row, f"{label.lower()}_text") for label in (*ALWAYS_SHOWN, "Deity", "Temple")}
+    spelled = {label: getattr(row, f"{label.lower()}_text") for label in ("Raga", *(it.label for it in TERM_FIELDS))}
     citation = Citation(row.song_list.name, row.reference, row.url, row.source.name if row.source else "")
     return Sheet(row.pk, False, values, lyrics, [citation], spelled)
 
@@ -84,8 +85,8 @@ def sheets(ids: Collection[UUID], lexicon: Lexicon) -> dict[UUID, Sheet]:
 
 def _values(song: Any, ragas: Sequence[UUID | str], lyrics: Lyrics, lexicon: Lexicon) -> dict[str, str]:
     values = {"Title": song.title, "Other titles": " · ".join(song.other_titles), "Pallavi": pallavi_of(lyrics)}
-    values |= {"Raga": " → ".join(map(lexicon.name, ragas)), "Language": song.language, "Form": song.form}
-    for kind in ("composer", "tala", "deity", "temple"):
-        term = getattr(song, f"{kind}_id")
-        values[kind.title()] = lexicon.name(term) if term else ""
+    values["Raga"] = " → ".join(map(lexicon.name, ragas))
+    for detail in DETAILS:
+        value = getattr(song, detail.column)
+        values[detail.label] = (lexicon.name(value) if detail.kind else value) if value else ""
     return values

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from catalog.errors import Refusal
 from catalog.history.journal import Journal, acting
+from catalog.history.versions import last_change
 from catalog.ids import derive
 from catalog.models import Action, Job, Krithi
 from catalog.storage import bulk
@@ -77,10 +78,13 @@ def distinguish(
         others = list(candidates.values_list("other", flat=True))
         song: Krithi | ImportedKrithi | None = Krithi.objects.filter(pk=song_id).first()
         if song is None:
+            if Krithi.with_redirects.filter(pk=song_id).exists():
+                raise Refusal(f"That krithi has been merged, so nothing was done.{last_change(song_id)}")
             song = find_row(song_id)
             check_undecided(song, expected if others else None)
         if not others and other_ids and not Distinction.objects.filter(song=song_id, other__in=other_ids).exists():
-            raise Refusal(f"That song is no longer a candidate for “{song}”, so nothing was done.")
+            by = last_change(next(iter(other_ids)))
+            raise Refusal(f"That song is no longer a candidate for “{song}”, so nothing was done.{by}")
         with acting(user=user, verb="distinguish", summary=f"Marked “{song}” as not a duplicate") as journal:
             tell_apart(song_id, others, journal)
         return journal.outcome

@@ -7,7 +7,7 @@ from uuid import UUID
 from catalog.choosing.sides import Side, krithi_sides
 from catalog.errors import Refusal
 from catalog.history.journal import Journal, acting
-from catalog.history.versions import changed_meanwhile
+from catalog.history.versions import changed_meanwhile, version_of
 from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Choices, Preview
 from catalog.merging.songs import absorb, clashes, preview_songs
@@ -54,7 +54,7 @@ def merge(
         check_undecided(row)
         kept = _target(row, into_id)
         if expected is not None and expected != preview_songs(kept, row_sides([row])[row.pk]).version:
-            raise changed_meanwhile(f"{row}” or “{kept.song}")
+            raise changed_meanwhile(max(row, kept.song, key=lambda song: int(version_of(song.pk))))
         if obstacle := _obstacle(row, kept):
             raise Refusal(obstacle)
         with acting(user=user, verb="merge", summary=f"Merged “{row}” into “{kept.song}”") as journal:

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -31,7 +31,7 @@ class Command(BaseCommand):
         job = Job.objects.filter(status="running", action__undid__in=Action.objects.filter(pk=number)).first()
         if job is None:
             finish_interrupted_jobs()
-            job = cast(Job, undo(action_id=number, user=None, subject=_row(number, only) if only else None))
+            job = undo(action_id=number, user=None, subject=_row(number, only) if only else None)
         job = run_with_progress(job)
         self.say(f"{job.action}\n{outcome_lines(job.outcomes)}")
 
