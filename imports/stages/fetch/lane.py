@@ -20,6 +20,7 @@ MOST_SITES = 16  # fetched from at once
 MOST_FROM_A_SITE = 50  # tasks held at once
 ROUND_REQUESTS = 12
 SHORTEST_ROUND, LONGEST_ROUND = 0.5, 12.0
+SPARE_SECONDS = 4  # of requests held beyond a round, so that a slow save leaves no site idle
 SHORT_PAUSE_SECONDS = 10  # through a longer one, a site's tasks are handed back
 WATCH_SECONDS = 2.0  # how soon a pause, a cancellation or a new batch is noticed
 LOOK_SECONDS = 0.25
@@ -143,7 +144,7 @@ class Lane:
     def _fill(self, pool: SitePool, seconds: float) -> None:
         to_fetch = self._survey.to_fetch.get(source := pool.source.pk, {})
         pool.unreadable_batches &= to_fetch.keys()
-        most = min(math.ceil(2 * seconds / self._pacer.interval(pool.source.host)) + 1, MOST_FROM_A_SITE)
+        most = min(math.ceil((seconds + SPARE_SECONDS) / self._pacer.interval(pool.source.host)) + 1, MOST_FROM_A_SITE)
         room = most - len(pool.calls)
         if to_fetch and not feed_shortcut.read_on(pool, to_fetch) and room > most // 4:
             self._tasks.fetch(pool, room)
