@@ -21,6 +21,7 @@ from imports.models import Batch, ManifestPart, SongList, Source
 from imports.work import counters
 
 LONGEST_LIST_NAME = 300
+LYRIC_AT_A_TIME = 300_000  # characters: half a second of splitting, for which the write lock is held
 _EXTENSION = re.compile(r"(?<=.)\.(?:[ctp]sv|txt|xlsx|jsonl?|ndjson|ods)$", re.I)
 
 
@@ -78,7 +79,7 @@ def stage_part(batch: Batch, most: int, revise: Revise) -> bool:
     unread = unpack(bytes(part.content))[batch.lines_read - part.lines_before :]
     room = None if batch.limit is None else batch.limit - batch.ledger.get("staged", 0)
     allowed = list(within_limit(unread, room))
-    lines = allowed[:most]
+    lines = _within_lyric_budget(allowed[:most])
     effects = Counter(batch.effects) + stage_lines(batch, lines, revise)
     batch.ledger = dict(Counter(batch.ledger) + Counter(line.outcome for line in lines))
     batch.lines_read += len(lines)
@@ -102,6 +103,14 @@ def _list_for(manifest: Manifest, name: str) -> SongList:
     if manifest.chosen_columns not in ({}, song_list.columns):
         SongList.objects.filter(pk=song_list.pk).update(columns=manifest.chosen_columns)
     return song_list
+
+
+def _within_lyric_budget(lines: list[FileLine]) -> list[FileLine]:
+    size = 0
+    for count, line in enumerate(lines, 1):
+        if line.lyric and (size := size + sum(map(len, line.lyric.get("lyrics", [])))) > LYRIC_AT_A_TIME:
+            return lines[:count]
+    return lines
 
 
 def _waiting(batch: Batch) -> Iterator[FileLine]:

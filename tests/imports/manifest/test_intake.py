@@ -173,6 +173,15 @@ def test_chunks_that_grow_for_a_large_file_stage_the_same_lines(small_parts, mon
     assert (batch.stage, batch.ledger, batch.rows.count()) == ("resolve", {"staged": staged}, staged)
 
 
+def test_long_lyrics_are_split_a_few_to_a_transaction(monkeypatch):
+    monkeypatch.setattr(versions, "LYRIC_AT_A_TIME", 10)
+    batch = again(as_csv(*([title, "nagumOmu"] for title in TITLES), header=["Song", "Lyrics"]))
+    intake.stage_next_chunk()
+    assert batch.rows.count() == 2
+    run_pipeline("jobs", "check")
+    assert batch.rows.filter(has_lyric=True).count() == 5
+
+
 def test_running_again_fetches_what_is_unfetched_or_unreachable():
     imported(as_csv(*SONGS), composer="Tyagaraja")
     approve(row_id=row(0).pk, user=None)
