@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 from catalog.admin.base import ListAdmin, page_of
 from catalog.admin.reporting import report_job
 from catalog.history import undoing, wording
-from catalog.history.outcomes import worded
+from catalog.history.outcomes import is_skip, worded
 from catalog.models import Action, Change, Krithi, KrithiSet, Term
 
 CHANGES_A_PAGE = 150
@@ -29,7 +29,7 @@ class HistoryAdmin(ListAdmin):
     when_empty = "Nothing has been decided or changed yet."
     search_help_text = "Words of what was done"
     list_display = ["what", "who", "when", "undone"]
-    list_select_related = ["user"]
+    list_select_related = ["user", "job"]
     list_filter = [("user", WhoFilter)]
     search_fields = ["summary"]
     ordering = ["-id"]
@@ -48,7 +48,10 @@ class HistoryAdmin(ListAdmin):
 
     @admin.display
     def what(self, action: Action) -> str:
-        return action.summary
+        if not hasattr(action, "job") or action.is_running:
+            return action.summary
+        done = worded({outcome: count for outcome, count in action.job.outcomes.items() if not is_skip(outcome)})
+        return f"{action.summary} ({'; '.join(done) or 'none'})"
 
     @admin.display
     def when(self, action: Action) -> Any:

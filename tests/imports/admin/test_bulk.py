@@ -202,3 +202,12 @@ def test_the_command_undoes_one_row_by_its_id_where_a_link_names_several(db):
     assert Krithi.objects.get() == second
     call_command("undo", number, only="https://concerts.example/1")
     assert not Krithi.objects.exists()
+
+
+def test_history_says_how_many_a_bulk_action_took(tab):
+    catalogued(song(*SONGS[0]), song(*SONGS[1]))
+    strong_merges.merge_all_strong(rows=ImportedKrithi.objects.all(), user=None)
+    assert tab.open("catalog_action_changelist").listed == [
+        "Merged the strong matches (none)",
+        "Approved the ready rows (2 approved)",
+    ]

@@ -1,6 +1,7 @@
 import pytest
 
 from catalog.admin import completeness
+from imports.naming import cache
 from imports.review.merging import merge
 from tests.support.review import catalogued, lyric
 from tests.support.rows import song, stage
@@ -63,6 +64,7 @@ def test_a_search_shows_the_line_that_matched(tab):
 
 
 def test_a_remembered_spelling_is_for_one_composer_only_where_it_means_something_else(tab):
+    cache.clear()  # this process remembers what earlier tests resolved
     stage(song("Bantu reeti", "hamsanaadam"), song("Ennadu", "kalAvati", "Dikshitar"))
     tab.open("imports_resolution_changelist", query="?kind__exact=raga")
     assert tab.texts("//td[@class='field-holds_for']") == ["Every composer", "Only Muthuswami Dikshitar"]
