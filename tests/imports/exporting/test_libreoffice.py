@@ -26,5 +26,5 @@ def test_libreoffice_shows_an_exported_workbook_as_text(installation, tmp_path):
     subprocess.run(command, cwd=tmp_path, env=installation.env, check=True, capture_output=True, timeout=180)
 
     with (tmp_path / "catalog.csv").open(newline="", encoding="utf-8") as file:
-        shown = {(row["Krithi"].lstrip("'"), row["Raga"]) for row in csv.DictReader(file)}
+        shown = {(row["Title"].lstrip("'"), row["Ragas"]) for row in csv.DictReader(file)}
     assert shown == {(title, raga) for title, raga, *_ in songs}
