@@ -11,7 +11,7 @@ import pytest
 def test_libreoffice_shows_an_exported_workbook_as_text(installation, tmp_path):
     songs = [
         ["=1+1 dEva", "Todi", "Tyagaraja", "dEva dEva"],
-        ["வாதாபி கணபதிம்", "Hamsadhvani", "Dikshitar", "வாதாபி கணபதிம்"],
+        ["வாதாபி கணபதிம்", "Hamsadhwani", "Dikshitar", "வாதாபி கணபதிம்"],
     ]
     with (tmp_path / "songs.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([["Krithi", "Raga", "Composer", "Pallavi"], *songs])
