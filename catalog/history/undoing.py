@@ -15,7 +15,7 @@ from catalog.history.long_actions import FEW, start_long_action
 from catalog.history.obstacles import changed_otherwise, check_later_changes, check_terms, standing
 from catalog.history.wording import names_of
 from catalog.lexicon import current_lexicon
-from catalog.models import Action, Change, Job, Journaled, Term
+from catalog.models import Action, Change, Job, Journaled, Song, Term
 from catalog.signals import changes_undone
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -51,7 +51,8 @@ def undo(*, action_id: int, user: Any, subject: UUID | None = None) -> Job:
             verb=Action.UNDO,
             summary=f"Undid{only}: {action.summary}",
             options={"action_id": action_id},
-            at_a_time=FEW,
+            # Taking back an approval compares no songs afresh.
+            at_a_time=None if action.verb == "approve" else FEW,
         )
         if is_whole:
             # From here on, the journal holds off changes to whatever the job has still to restore.
@@ -81,7 +82,7 @@ def undo_parts(ids: Collection[UUID], *, journal: Journal, action_id: int) -> di
         raise changed_otherwise(error.by) from error
     except IntegrityError as error:
         raise _name_taken(changes) from error
-    standing().filter(action=action_id, part__in=ids).update(undone=True)
+    standing().filter(action=action_id, part__in=bulk.listed(ids)).update(undone=True)
     subjects = {change.subject for change in changes}
     changes_undone.send(sender=Action, journal=journal, action_id=action_id, subjects=subjects)
     return {"undone": len({change.part for change in changes})}
@@ -118,7 +119,7 @@ def _parts(action: Action, subject: UUID | None) -> list[UUID]:
 
 def _changes(action_id: int, parts: Collection[UUID]) -> list[Change]:
     """Newest first."""
-    return sorted(standing().filter(action=action_id, part__in=parts), key=lambda change: -change.pk)
+    return sorted(standing().filter(action=action_id, part__in=bulk.listed(parts)), key=lambda change: -change.pk)
 
 
 def _check_ahead(action_id: int, *, since: int) -> None:
@@ -191,8 +192,12 @@ class _Restoration:
 
 
 def _read(model: type[Journaled], changes: dict[UUID, list[Change]]) -> dict[UUID, Journaled]:
-    records = model._base_manager.order_by()
-    return {record.pk: record for ids in bulk.chunks(changes, 2000) for record in records.filter(pk__in=ids)}
+    records, every = model._base_manager.order_by(), [change for own in changes.values() for change in own]
+    if issubclass(model, Song) and all(change.before and change.after for change in every):
+        records = records.only("title", *{name for change in every for name in change.after or ()})  # rows are wide
+    return {
+        record.pk: record for ids in bulk.chunks(changes, 2000) for record in records.filter(pk__in=bulk.listed(ids))
+    }
 
 
 def _field(model: type[Journaled], name: str) -> Any:

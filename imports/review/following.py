@@ -58,7 +58,7 @@ def release_terms(*, terms: Mapping[UUID, Term], journal: Journal, freeing_rows:
 
 
 def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID], **_: Any) -> None:
-    decisions = Decision.objects.filter(row__in=subjects).values_list("pk", "action", "row__status")
+    decisions = Decision.objects.filter(row__in=bulk.listed(subjects)).values_list("pk", "action", "row__status")
     # A split leaves its row decided either way, and is only ever undone whole.
     is_split = Action.objects.filter(pk=action_id, verb="split").exists()
     if undone := [id for id, action, status in decisions if action == action_id and (status == PENDING or is_split)]:
