@@ -40,6 +40,9 @@ def upgrade(apps: Any, schema_editor: Any) -> None:
         batch_size=200,
     )
     _close_history(apps)
+    # There are new blockers, and new fields to read.
+    apps.get_model("imports", "ImportedKrithi").objects.filter(status="pending").update(quality_parts={})
+    apps.get_model("imports", "Mention").objects.filter(row__status="pending").delete()
     schema_editor.connection.check_constraints()  # PostgreSQL alters no table that has checks pending
 
 
@@ -96,8 +99,6 @@ class _Proposals:
         self._write(lyric, page, "imports.rowlyric", "Lyric")
         if self._write(row, layers, "imports.importedkrithi", row.title):
             type(row).objects.filter(pk=row.pk).update(quality_parts={})
-            if row.status == "pending":
-                self._get("imports", "Mention").objects.filter(row=row.pk).delete()
         for batch, listed, _ in others.values():
             self._add_listing(row, page, batch, listed)
 

@@ -8,8 +8,8 @@ from catalog.fields import BY_NAME, DETAILS, TERM_FIELDS, Field
 from catalog.matching.cells import is_blank
 from catalog.matching.forms import RAGAMALIKA, form_of, is_only_form
 from catalog.models.krithis import Lyrics
-from catalog.reading import pallavi_of
-from imports.models import ImportedKrithi, Source
+from catalog.reading import in_script_order, pallavi_of
+from imports.models import ImportedKrithi, RowLyric, Source
 from imports.naming.cache import Resolver
 from imports.naming.quality import quality_parts
 from imports.naming.ragas import Claim, Verdict, listed_claims, page_claims, weigh
@@ -37,7 +37,7 @@ def implied_form(title: str, claims: Sequence[Claim]) -> str:
 class RowReading:
     """`values` are the row's derived fields; `mentions` maps (kind, spelling, composer, entry) to "is unknown"."""
 
-    def __init__(self, row: ImportedKrithi, lyrics: Lyrics, source: Source | None, resolver: Resolver) -> None:
+    def __init__(self, row: ImportedKrithi, lyric: RowLyric, source: Source | None, resolver: Resolver) -> None:
         self._row, self._resolver = row, resolver
         self._blockers: list[str] = []
         self._warnings: list[str] = []
@@ -52,7 +52,9 @@ class RowReading:
             if field is not COMPOSER:
                 self._read_name(field)
         self._check_title()
+        lyrics = lyric.lyrics
         self._read_lyric(lyrics)
+        self._check_page(lyric)
         self.values |= {"name_blockers": self._blockers, "names_settled": not self._blockers}
         authority = source.authority if source else USUAL_AUTHORITY
         parts = quality_parts(self.values, scripts=len(lyrics), authority=authority, doubts=self._doubts)
@@ -144,8 +146,11 @@ class RowReading:
         self.values |= {"pallavi": pallavi_of(lyrics), "has_lyric": bool(lyrics)}
         if not lyrics:
             self._warnings.append(WITHOUT_LYRIC.get(self._row.page, "No lyric: the page holds no krithi."))
+
+    def _check_page(self, lyric: RowLyric) -> None:
         titles = [self.values["title"], *self.values["other_titles"]]
-        if wrong_link := other_song(titles, self._row.scraped.get("title"), lyrics):
+        from_page = in_script_order({script: lyric.edited.get(script, it) for script, it in lyric.scraped.items()})
+        if wrong_link := other_song(titles, self._row.scraped.get("title"), from_page):
             self._doubt(wrong_link)
             self._blockers.append(wrong_link)
         for warning in self._row.scraped.get("warnings", []):

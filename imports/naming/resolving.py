@@ -19,6 +19,7 @@ from imports.naming.cache import current_resolver
 from imports.naming.reading import RowReading
 
 IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
+NO_LYRIC = RowLyric()
 MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "unknown"]
 
 
@@ -33,14 +34,14 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
     if not rows:
         return lambda: None
     resolver, sources = current_resolver(), Source.objects.in_bulk({row.source_id for row in rows})
-    stored_lyrics = {it.pk: it.lyrics for it in RowLyric.objects.filter(pk__in=listed).defer("meaning", "variants")}
+    stored_lyrics = {it.pk: it for it in RowLyric.objects.filter(pk__in=listed).defer("meaning", "variants")}
     stored_mentions = _stored_mentions([row.pk for row in rows if row.quality_parts])
 
     changed_rows, changed_fields, history, mentions, entries = [], set[str](), [], {}, {}
     spellings = set[tuple[str, str]]()
     for row in rows:
-        lyrics = stored_lyrics.get(row.pk, {})
-        reading = RowReading(row, lyrics, sources.get(row.source_id), resolver)
+        lyric = stored_lyrics.get(row.pk, NO_LYRIC)
+        reading = RowReading(row, lyric, sources.get(row.source_id), resolver)
         changes = {field: value for field, value in (reading.values | also).items() if getattr(row, field) != value}
         if row.quality_parts and (after := {field: changes[field] for field in IN_HISTORY if field in changes}):
             history.append((row, {field: getattr(row, field) for field in after}, after))
@@ -52,7 +53,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
         if mentioned != stored_mentions.get(row.pk, {}):
             mentions[row.pk] = mentioned
         spellings.update(mention[:2] for mention in mentioned)
-        entries[row.pk] = searchable(row, lyrics)
+        entries[row.pk] = searchable(row, lyric.lyrics)
     write_search = search.plan_index(entries)
 
     def write() -> None:

@@ -70,11 +70,11 @@ def _revise(decided: dict[UUID, UUID], journal: Journal) -> Counter[str]:
 
 def read_again(decided: Collection[UUID]) -> None:
     """The resolve stage leaves decided rows alone."""
-    resolver, found = current_resolver(), [(it.row, it.lyric.lyrics) for it in listings(decided).values()]
-    write_derived((row, RowReading(row, lyrics, row.source, resolver).values) for row, lyrics in found)
+    resolver, found = current_resolver(), [(it.row, it.lyric) for it in listings(decided).values()]
+    write_derived((row, RowReading(row, lyric, row.source, resolver).values) for row, lyric in found)
     # A row that shares its id with a krithi shares its search entry too.
     shared = set(Krithi.objects.filter(pk__in=bulk.listed(decided)).values_list("pk", flat=True))
-    search.plan_index({row.pk: searchable(row, lyrics) for row, lyrics in found if row.pk not in shared})()
+    search.plan_index({row.pk: searchable(row, lyric.lyrics) for row, lyric in found if row.pk not in shared})()
 
 
 def _is_as_approved(krithi: Side) -> bool:

@@ -20,11 +20,11 @@ from catalog.witnesses.statements import Witness
 from imports.models import ImportedKrithi, RowLyric, SongList, Source
 from imports.naming.cache import Resolver, current_resolver
 from imports.naming.reading import COMPOSER
+from imports.naming.resolving import NO_LYRIC
 from imports.naming.statements import witnesses_of
 from imports.naming.wrong_links import first_words, other_song
 
 SPELLINGS = ("url", "reference", "title", "composer_text", "raga_text", "tala_text")
-NO_LYRIC = RowLyric()
 
 
 class Listing:

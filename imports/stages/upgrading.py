@@ -4,6 +4,8 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
+
 from catalog.choosing.sides import Choices
 from catalog.choosing.writes import choice_records
 from catalog.history.journal import Journal
@@ -21,7 +23,10 @@ UPGRADE = "upgrade"
 
 def finish_upgrade() -> None:
     """It fills no blank, so the catalogue opens as it was. Interrupted, it carries on."""
-    rows = ImportedKrithi.objects.filter(quality_parts={}, awaiting="")
+    # A row that has never been read is neither settled nor blocked, and its task will see to it.
+    rows = ImportedKrithi.objects.filter(quality_parts={}).exclude(
+        ~Q(awaiting=""), names_settled=False, name_blockers=[]
+    )
     for ids in bulk.chunks(list(rows.values_list("pk", flat=True))):
         with write_transaction():
             read_again(list(rows.filter(pk__in=ids).exclude(status="pending").values_list("pk", flat=True)))

@@ -45,7 +45,7 @@ def test_a_release_opens_whole_and_its_work_goes_on(upgraded):
             assert {field: now[was["id"]][field] for field in fields} == {field: was[field] for field in fields}
     upgraded.run("doctor")
     before = krithis(upgraded)
-    assert before["Jagadoddharana"]["disagreements"] == {"tala": [{"value": "Rupaka", "lists": ["corrections"]}]}
+    assert before["Jagadoddharana"]["disagreements"] == {"tala": [{"value": "Rupakam", "lists": ["corrections"]}]}
     assert json.loads(upgraded.run("resolve", "composer", stdin="Local\n"))["match"] == "A Local Composer"
 
     rows = len(upgraded.export("rows"))

@@ -11,7 +11,7 @@ from catalog.merging.krithis import merge_krithis, preview_krithi_merge
 from catalog.models import Krithi
 from catalog.records import krithi_records
 from catalog.storage import bulk
-from imports.models import ImportedKrithi
+from imports.models import ImportedKrithi, RowLyric
 from imports.review.approving import JOINED, approve, approve_all, plan_approval
 from imports.review.blockers import CLASH, blockers
 from imports.review.correcting import correct
@@ -20,7 +20,7 @@ from imports.review.strong_merges import merge_all_strong
 from imports.stages.soundness import faults
 from imports.work.jobs import finish_job
 from tests.support.review import as_shown, catalogued, disagreements, fresh, joined, lyric, picture, take_back, term
-from tests.support.rows import song, stage
+from tests.support.rows import run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
 DUPLICATE = "skipped: may be a duplicate"
@@ -89,6 +89,14 @@ def test_a_page_that_holds_another_song_is_approved_only_by_someone_who_has_seen
     assert approve(row_id=row.pk, user=None)
     with pytest.raises(Refusal, match="The title has no words"):
         approve(row_id=junk.pk, user=None)
+
+
+def test_a_lists_own_lyric_neither_raises_a_doubt_about_a_link_nor_hides_one():
+    linked, bare = stage(song("Nagumomu", lyrics=lyric("endaro mahanubhavulu")), song("Sobhillu", url=""), run=False)
+    RowLyric.objects.filter(pk=linked.pk).update(listed=lyric("nagumomu"))
+    RowLyric.objects.create(id=bare.pk, listed=lyric("nabhi hrt kantha"))
+    run_pipeline("check")
+    assert [len(blockers(fresh(row))) for row in (linked, bare)] == [1, 0]
 
 
 @pytest.mark.parametrize(
