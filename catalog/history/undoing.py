@@ -194,7 +194,8 @@ class _Restoration:
 def _read(model: type[Journaled], changes: dict[UUID, list[Change]]) -> dict[UUID, Journaled]:
     records, every = model._base_manager.order_by(), [change for own in changes.values() for change in own]
     if issubclass(model, Song) and all(change.before and change.after for change in every):
-        records = records.only("title", *{name for change in every for name in change.after or ()})  # rows are wide
+        needed = {"title", *(name for change in every for name in change.after or ())}
+        records = records.only(*needed)  # rows are wide
     return {
         record.pk: record for ids in bulk.chunks(changes, 2000) for record in records.filter(pk__in=bulk.listed(ids))
     }

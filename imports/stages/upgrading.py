@@ -46,7 +46,7 @@ def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID],
         return
     parted = Decision.objects.filter(action=upgrade, undone=False)
     rows = list(ImportedKrithi.objects.filter(pk__in=parted.values("row"), page_key__in=subjects, krithi__in=subjects))
-    released = ImportedKrithi.objects.filter(pk__in=[row.page_key for row in rows])
+    released = ImportedKrithi.objects.filter(pk__in=[row.page_key for row in rows if row.page_key])
     krithis: dict[Any, UUID | None] = dict(released.values_list("pk", "krithi"))
     moves = {row: krithis.get(row.page_key, row.krithi_id) for row in rows}
     freed = [row.pk for row, krithi in moves.items() if krithi is None]

@@ -17,7 +17,7 @@ from tests.support.installation import ROOT, Installation
 RELEASE = Path(__file__).parent / "0.1.0"
 SONG = ["title", "other_titles", "composer", "ragas", "tala", "deity", "temple", "language", "lyrics"]
 KEPT = {"catalog": [*SONG, "urls", "state"], "rows": [*SONG, "url", "status", "krithi", "listed", "scrape_error"]}
-KRITHI_MERGE, EDIT, BULK_APPROVE = 8, 5, 3  # numbers of actions
+KRITHI_MERGE, PUBLISHING, EDIT, BULK_APPROVE = 8, 6, 5, 3  # numbers of actions
 
 
 @pytest.fixture(params=["folder", "backup"])
@@ -61,6 +61,8 @@ def test_a_release_opens_whole_and_its_work_goes_on(upgraded):
     undone = krithis(upgraded)
     assert undone["Deva Deva Kalayami"]["urls"] == ["https://example.org/5"]
     assert (undone["Kapali"]["tala"], undone["Kapali"]["lyrics"]) == ("Adi", {})
+    upgraded.run("undo", PUBLISHING)
     upgraded.run("undo", BULK_APPROVE)
+    assert [row["status"] for row in upgraded.export("rows") if row["title"] == "Jagadoddharana"] == ["pending"] * 2
     assert "Kapali" not in krithis(upgraded)
     upgraded.run("doctor")
