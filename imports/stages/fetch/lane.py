@@ -18,8 +18,8 @@ from imports.stages.fetch.survey import Running, Survey, read_running, take_surv
 
 MOST_SITES = 16  # fetched from at once
 MOST_FROM_A_SITE = 50  # tasks held at once
-ROUND_REQUESTS = 12
-SHORTEST_ROUND, LONGEST_ROUND = 0.5, 12.0
+ROUND_REQUESTS = 15
+SHORTEST_ROUND, LONGEST_ROUND = 0.5, 15.0
 SPARE_SECONDS = 4  # of requests held beyond a round, so that a slow save leaves no site idle
 SHORT_PAUSE_SECONDS = 10  # through a longer one, a site's tasks are handed back
 WATCH_SECONDS = 2.0  # how soon a pause, a cancellation or a new batch is noticed
@@ -127,9 +127,10 @@ class Lane:
             self._fill(pool, seconds)
         if self._survey.has_stored:  # last, so that requests go out meanwhile
             self._tasks.read_stored()
-        # Rounds begin short and double, so that progress shows at once.
+        # Rounds begin short and grow, so that progress shows at once.
         now = time.monotonic()
-        self._round_ends = now if self._tasks.finished else now + min(seconds, SHORTEST_ROUND + now - self._busy_since)
+        seconds = min(seconds, SHORTEST_ROUND + 4 * (now - self._busy_since))
+        self._round_ends = now if self._tasks.finished else now + seconds
 
     def _choose_sites(self, wanted: set[UUID]) -> list[Source]:
         """Those at work already, then the longest queues. The other pools are closed."""
