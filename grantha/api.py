@@ -9,6 +9,7 @@ from ninja.openapi.docs import DocsBase
 
 from catalog.api import routes
 from catalog.errors import Refusal
+from grantha.access import not_found
 from imports.api import batches
 
 
@@ -37,6 +38,4 @@ def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return api.create_response(request, {"detail": str(refusal)}, status=400)
 
 
-@api.exception_handler(Http404)
-def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
-    return api.create_response(request, {"detail": "There is nothing at this address."}, status=404)
+api.add_exception_handler(Http404, not_found)

@@ -13,6 +13,7 @@ from catalog.editing import sets
 from catalog.errors import Refusal
 from catalog.lexicon import current_lexicon
 from catalog.models import Krithi, KrithiSet
+from catalog.publishing.sets import published_sets
 from catalog.publishing.summaries import credits_of
 from catalog.reading import ordered_ragas
 
@@ -78,6 +79,7 @@ class SetAdmin(ListAdmin):
             set=it,
             typed={name: getattr(it, name) if typed[name] == seen[name] else typed[name] for name in FIELDS},
             members=_described(list(map(UUID, it.members))),
+            is_shown=bool(published_sets([it])),
             q=query,
             offers=_described(offers),
         )
@@ -88,7 +90,7 @@ class SetAdmin(ListAdmin):
         except ValueError as error:
             raise Refusal("That change was not understood. Please make it again.") from error
         report(request, sets.change_member(set_id=id, krithi_id=krithi, how=how, user=request.user))
-        return HttpResponseRedirect(self.url("change", id))
+        return HttpResponseRedirect(self.url("change", id) + (f"?{how}={krithi}" if how in sets.STEPS else ""))
 
     def delete(self, request: HttpRequest, id: UUID) -> HttpResponse:
         report(request, sets.delete_set(set_id=id, user=request.user))
@@ -105,4 +107,4 @@ def _described(ids: list[UUID]) -> list[dict[str, Any]]:
     current = {id: krithi.merged_into or krithi for id, krithi in stored.items()}
     lexicon, ragas = current_lexicon(), ordered_ragas({krithi.pk for krithi in current.values()})
     credits = {id: credits_of(krithi, ragas[krithi.pk], lexicon) for id, krithi in current.items()}
-    return [{"id": id, "krithi": current.get(id), "credits": credits.get(id)} for id in ids]
+    return [{"id": str(id), "krithi": current.get(id), "credits": credits.get(id)} for id in ids]

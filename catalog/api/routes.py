@@ -13,7 +13,7 @@ from catalog.lexicon import current_lexicon
 from catalog.models import Kind
 from catalog.publishing import FACETS, by_id, current_ids, feed, in_title_order, published, published_count
 from catalog.publishing.sets import published_sets
-from catalog.publishing.vocabulary import live_terms, term_records
+from catalog.publishing.vocabulary import term_records
 from catalog.records import krithi_records
 from catalog.storage.snapshot import snapshot
 
@@ -82,7 +82,7 @@ def get_krithi(request: HttpRequest, id: UUID) -> Any:
 @router.get("/changes", response={200: schemas.Changes, 410: schemas.Problem})
 def list_changes(request: HttpRequest, asked: Query[Following]) -> Any:
     """Each krithi that was published, changed, merged or withdrawn since the cursor, as it is now."""
-    if asked.cursor > feed.latest_cursor():
+    if not feed.is_known(asked.cursor):
         raise HttpError(410, "That cursor is not from this catalogue as it stands. Empty the copy, and start from 0.")
     return feed.changes_since(asked.cursor, asked.limit)._asdict()
 
@@ -94,7 +94,7 @@ def list_terms(request: HttpRequest, kind: Kind, asked: Query[Searching]) -> Any
     if asked.q.strip():
         terms = [lexicon.terms[id] for id in search.find_terms(kind.value, asked.q) if id in lexicon.terms]
     else:
-        terms = live_terms(lexicon, kind.value)
+        terms = sorted(lexicon.live(kind.value), key=lambda term: term.name.casefold())
     return {"items": term_records(asked.of(terms), lexicon), "count": len(terms)}
 
 

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db import transaction
 
 from catalog.errors import Refusal
-from catalog.models import Action, Change, Journaled, Term
+from catalog.models import Action, Change, Journaled, Provenance, Term
 from catalog.signals import catalog_changed, records_changed, songs_changed, vocabulary_changed
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -112,6 +112,8 @@ class Journal:
         if not record.in_vocabulary:
             if not (before and after and after.keys() <= INERT_FIELDS):
                 self._songs.add(record.subject_id)
+            if before and after and model is Provenance and "krithi_id" in before:
+                self._songs.add(before["krithi_id"])  # the krithi that the listing has left
             return
         self._names.update([str(record), *(before[field] for field in NAMING_FIELDS if before and field in before)])
         if before and after and RELINKING_FIELDS & after.keys():
@@ -132,7 +134,6 @@ class Journal:
     def mark_changed(self, krithis: Collection[UUID]) -> None:
         """Says that these krithis' listings have changed, so that what derives from them must follow."""
         self._songs.update(krithis)
-        self._altered_krithis.update(krithis)
 
     def afterwards(self, step: Callable[[], object]) -> None:
         """Runs `step` in the next flush, once the vocabulary is up to date."""
@@ -151,12 +152,8 @@ class Journal:
         songs, self._songs = sorted(self._songs), set()
         for ids in bulk.chunks(songs, 2 * bulk.CHUNK):
             songs_changed.send(sender=Journal, ids=ids)
-        krithis, terms, self._altered_krithis, self._altered_terms = (
-            self._altered_krithis,
-            self._altered_terms,
-            set(),
-            set(),
-        )
+        krithis, terms = self._altered_krithis.union(songs), self._altered_terms
+        self._altered_krithis, self._altered_terms = set(), set()
         if krithis or terms:
             records_changed.send(sender=Journal, krithis=krithis, terms=terms)
         action = self._action

@@ -1,6 +1,7 @@
 """The changes to what is published, in order, so that a copy elsewhere can stay exact."""
 
 from collections.abc import Collection, Iterator
+from time import time_ns
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -8,7 +9,8 @@ from django.db.models import Q
 
 from catalog.lexicon import current_lexicon
 from catalog.models import Disagreement, FeedEntry
-from catalog.publishing.krithis import FACETS, by_id, current_ids, published
+from catalog.publishing.counts import places_of, recount
+from catalog.publishing.krithis import FACETS, current_ids, published
 from catalog.records import Record, krithi_records
 from catalog.storage import bulk
 from catalog.storage.snapshot import snapshot
@@ -25,20 +27,30 @@ class Changes(NamedTuple):
 def note_changes(*, krithis: Collection[UUID], terms: Collection[UUID] = (), **_: Any) -> None:
     """Runs under the catalogue's lock, so entries are committed in the order of their ids and no reader skips one."""
     for chunk in bulk.chunks(sorted({*krithis, *_naming(terms)}), CHUNK):
-        known = dict(FeedEntry.objects.filter(krithi__in=bulk.listed(chunk)).values_list("krithi", "withdrawn"))
-        shown = set(by_id(published()).filter(pk__in=bulk.listed(chunk)).values_list("pk", flat=True))
+        known = dict(FeedEntry.objects.filter(krithi__in=bulk.listed(chunk)).values_list("krithi", "places"))
+        shown = places_of(chunk)
         # Once a krithi is withdrawn, the feed says no more of it, unless its address comes to lead to another.
-        withdrawn = {id for id in known if known[id]}
-        changed = sorted(shown | (known.keys() - withdrawn) | set(current_ids(withdrawn) if withdrawn else ()))
+        withdrawn = {id for id in known if not known[id]}
+        changed = sorted(shown.keys() | (known.keys() - withdrawn) | set(current_ids(withdrawn) if withdrawn else ()))
         if changed:
-            FeedEntry.objects.filter(krithi__in=bulk.listed(changed)).delete()
-            bulk.insert_values(FeedEntry, ["krithi", "withdrawn"], [(id, id not in shown) for id in changed])
+            # By the clock, so that a database restored from a backup gives out no cursor for a second time.
+            numbered = enumerate(changed, max(_latest_cursor() + 1, time_ns() // 1000))
+            FeedEntry.objects.filter(krithi__in=bulk.listed(changed)).update(krithi=None, places=[])
+            entries = [(cursor, id, shown.get(id, [])) for cursor, id in numbered]
+            bulk.insert_values(FeedEntry, ["id", "krithi", "places"], entries)
+            recount(before=known.values(), after=shown.values())
+
+
+def is_known(cursor: int) -> bool:
+    """Not if it is from another catalogue, or from after the backup that this one was restored from."""
+    return not cursor or FeedEntry.objects.filter(pk=cursor).exists()
 
 
 def changes_since(cursor: int, most: int) -> Changes:
     """Each krithi that has changed since, once, as it is now."""
     with snapshot():
-        entries = list(FeedEntry.objects.filter(pk__gt=cursor).order_by("pk").values_list("pk", "krithi")[: most + 1])
+        later = FeedEntry.objects.filter(pk__gt=cursor, krithi__isnull=False).order_by("pk")
+        entries: list[Any] = list(later.values_list("pk", "krithi")[: most + 1])
         ids = [id for _, id in entries[:most]]
         current = current_ids(ids)
         records = {record["id"]: record for record in krithi_records([id for id in ids if current.get(id) == id])}
@@ -51,13 +63,13 @@ def changes_since(cursor: int, most: int) -> Changes:
     return Changes(items, entries[:most][-1][0] if entries else cursor, len(entries) > most)
 
 
-def latest_cursor() -> int:
+def _latest_cursor() -> int:
     return FeedEntry.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
 
 
 def _naming(terms: Collection[UUID]) -> Iterator[UUID]:
     """The published krithis whose records give the name of any of these entries."""
-    if not terms or not latest_cursor():
+    if not terms or not _latest_cursor():
         return
     lexicon = current_lexicon()
     affected = [term for id, term in lexicon.terms.items() if id in terms or lexicon.surviving(id) in terms]

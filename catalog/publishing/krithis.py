@@ -1,19 +1,17 @@
 """The published krithis, and the ways to browse them."""
 
-from collections.abc import Callable, Collection
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Collection
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.core.cache import cache
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Value
+from django.db.models import Exists, F, OuterRef, QuerySet, Value
 from django.db.models.functions import Lower
 
 from catalog.fields import TERM_FIELDS
-from catalog.models import FeedEntry, Krithi, KrithiRaga
+from catalog.models import Krithi, KrithiRaga, PublishedCount
 from catalog.storage import bulk
 
-T = TypeVar("T")
-COUNTS_KEPT_SECONDS = 24 * 3600
+EVERY_KRITHI = "all"
 
 
 def published() -> QuerySet[Krithi]:
@@ -47,23 +45,22 @@ class Facet(NamedTuple):
     def plural(self) -> str:
         return "deities" if self.name == "deity" else f"{self.name}s"
 
+    @property
+    def column(self) -> F | Lower:
+        """Ragas have none: they are in a table of their own."""
+        return F(self.name) if self.kind else Lower(self.name)
+
     def narrow(self, krithis: QuerySet[Krithi], value: UUID | str) -> QuerySet[Krithi]:
         if self.name == "raga":
             return by_id(krithis).filter(pk__in=KrithiRaga.objects.filter(raga=value).values("krithi"))  # type: ignore[misc]
         if self.kind:
             return krithis.filter(**{self.name: value})
-        return krithis.alias(lowered=Lower(self.name)).filter(lowered=Lower(Value(value)))
+        return krithis.alias(lowered=self.column).filter(lowered=Lower(Value(value)))
 
     def counts(self) -> dict[Any, int]:
         """How many published krithis have each value."""
-
-        def count() -> dict[Any, int]:
-            is_raga = self.name == "raga"  # a ragamalika can come back to one
-            value = F("raga_links__raga") if is_raga else F(self.name) if self.kind else Lower(self.name)
-            pairs = published().annotate(value=value).values_list("value").annotate(Count("pk", distinct=is_raga))
-            return {value: number for value, number in pairs if value}
-
-        return _until_the_next_change(self.name, count)
+        pairs = PublishedCount.objects.filter(facet=self.name, number__gt=0).values_list("value", "number")
+        return {UUID(value) if self.kind else value: number for value, number in pairs}
 
 
 FACETS = {
@@ -73,14 +70,4 @@ FACETS = {
 
 
 def published_count() -> int:
-    return _until_the_next_change("all", published().count)
-
-
-def _until_the_next_change(name: str, work_out: Callable[[], T]) -> T:
-    """Counting reads every published krithi, and the feed tells when any has changed."""
-    latest = FeedEntry.objects.order_by("-pk").values_list("pk", "krithi").first()
-    as_of, value = cache.get(f"published:{name}", (0, None))
-    if as_of != latest:
-        value = work_out()
-        cache.set(f"published:{name}", (latest, value), COUNTS_KEPT_SECONDS)
-    return value
+    return PublishedCount.objects.filter(facet=EVERY_KRITHI).values_list("number", flat=True).first() or 0

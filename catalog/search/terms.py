@@ -6,7 +6,6 @@ from uuid import UUID
 
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.sounds import loose_key, spelling_key
-from catalog.models import Alias
 
 LONGEST_QUERY = 200
 
@@ -14,11 +13,11 @@ LONGEST_QUERY = 200
 @lru_cache(maxsize=5)
 def terms_by_key(lexicon: Lexicon, kind: str) -> dict[str, set[UUID]]:
     """A merged entry's names lead to the one that it went into."""
-    names = [(id, term.name) for id, term in lexicon.terms.items() if term.kind == kind]
     keys = defaultdict(set)
-    for id, name in [*names, *Alias.objects.filter(term__kind=kind).values_list("term", "text")]:
-        if id in lexicon.terms:
-            keys[loose_key(name)].add(lexicon.surviving(id))
+    for id, term in lexicon.terms.items():
+        if term.kind == kind:
+            for name in [term.name, *(text for text, _ in lexicon.aliases.get(id, ()))]:
+                keys[loose_key(name)].add(lexicon.surviving(id))
     return dict(keys)
 
 

@@ -12,6 +12,7 @@ from ninja.security import HttpBearer
 
 from catalog.api.routes import Paging
 from catalog.api.schemas import Problem
+from catalog.errors import Refusal
 from catalog.tokens import owner_of
 from catalog.values import clean_text
 from imports.manifest.columns import parse_choice
@@ -20,8 +21,6 @@ from imports.manifest.limits import MOST_BYTES
 from imports.models import Batch, ManifestLine
 from imports.review.progress import progress
 from imports.stages.uploads import read_upload, remarks_on, take_in
-
-LONGEST_NAME = 200
 
 
 class TokenAuth(HttpBearer):
@@ -89,9 +88,9 @@ class LineFilter(Paging):
 @router.post("/batches", response={202: Uploaded, 400: Problem})
 def upload_list(request: Any, file: File[UploadedFile], options: Form[Upload]) -> Any:
     """Checks the file as the admin does, and hands it to the workers. Sending it again repeats nothing."""
-    name = clean_text(file.name or "", "file's name", 255)
-    list_name = clean_text(options.list, "list's name", LONGEST_NAME)
-    composer = clean_text(options.composer, "composer", LONGEST_NAME)
+    name, list_name, composer = file.name or "", clean_text(options.list, "list’s name"), options.composer
+    if options.header is not None and not options.columns:
+        raise Refusal("“header” goes with “columns”.")
     choice = parse_choice(options.columns, options.header) if options.columns else None
     manifest = read_upload(read_table(file.read(MOST_BYTES + 1)), name=name, list_name=list_name, choice=choice)
     notes = remarks_on(manifest, name=name, list_name=list_name)

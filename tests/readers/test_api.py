@@ -83,6 +83,7 @@ def test_a_list_without_a_header_needs_its_columns():
     client, content = with_token("Curator"), b"Kalyani,Nidhi chala\n"
     assert upload(client, content).status_code == upload(client, content, columns="x,y").status_code == 400
     assert upload(client, b"").status_code == upload(client, list="a\0b").status_code == 400
+    assert upload(client, header=False).status_code == upload(client, composer="a" * 999).status_code == 400
     assert upload(client, content, columns="raga,title").status_code == 202
     run_pipeline("check", "jobs")
     assert ImportedKrithi.objects.get().title == "Nidhi chala"

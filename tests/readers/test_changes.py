@@ -1,17 +1,20 @@
 """A copy that only follows the feed stays exact."""
 
 import random
+from collections import Counter
 from contextlib import suppress
 
 import pytest
+from django.db import transaction
 
 from catalog.editing import edit_krithi, save_term, set_state
 from catalog.errors import Refusal
 from catalog.history.undoing import undo
+from catalog.lexicon import current_lexicon
 from catalog.merging.krithis import merge_krithis
 from catalog.merging.terms import merge_terms
 from catalog.models import Action, Disagreement, Krithi, KrithiRaga, Provenance, Raga
-from catalog.publishing import published
+from catalog.publishing import FACETS, published, published_count
 from catalog.records import krithi_records
 from catalog.witnesses.settling import settle_all
 from imports.review import approving, merging, splitting
@@ -70,6 +73,9 @@ def steps(luck):
     def split():
         splitting.split(row_id=any_of(Provenance.objects.filter(position__gt=0)).pk, user=None)
 
+    def move():
+        splitting.split(row_id=any_of(Provenance.objects.filter(position__gt=0)).pk, into_id=krithi().pk, user=None)
+
     def settle():
         it = any_of(Disagreement.objects, "witness")
         settle_all(disagreements=Disagreement.objects.all(), witness=it.witness, field=it.field, take=True, user=None)
@@ -86,7 +92,7 @@ def steps(luck):
     def take_back():
         undo(action_id=Action.objects.filter(reversible=True, undone_by=None).latest("pk").pk, user=None)
 
-    return [approve, approve, join, join, restate, edit, merge, split, settle, rename_raga, merge_raga, take_back]
+    return [*[approve, join] * 2, restate, edit, merge, split, move, settle, rename_raga, merge_raga, take_back]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -100,6 +106,11 @@ def test_a_copy_stays_exact_through_any_sequence(client, seed):
         run_pipeline("check", "jobs")
         truth = {record["id"]: record for record in krithi_records(list(published().values_list("pk", flat=True)))}
         assert prompt.catch_up(client) == truth, step.__name__
+        assert published_count() == len(truth)
+        for facet in FACETS.values():
+            values = (it["ragas"] if facet.name == "raga" else [it[facet.name]] for it in truth.values())
+            counts = {current_lexicon().name(id) if facet.kind else id: n for id, n in facet.counts().items()}
+            assert counts == Counter(value for own in values for value in set(own) if value), step.__name__
         lagging.catch_up(client, pages=luck.randrange(2))
     assert lagging.catch_up(client) == Copy().catch_up(client) == truth
     assert done == set(kinds)
@@ -118,3 +129,28 @@ def test_the_feed_says_what_became_of_a_krithi_and_then_no_more(client):
     edit_krithi(krithi_id=withdrawn.pk, user=None, values={"title": "secret"})
     assert client.get("/api/v1/changes", {"cursor": answer["cursor"]}).json()["items"] == []
     assert client.get("/api/v1/changes", {"cursor": answer["cursor"] + 1}).status_code == 410
+
+
+def test_a_cursor_from_after_a_restored_backup_is_refused_however_much_has_changed_since(client):
+    krithi = add_krithi("one", state="published")
+    earlier = Copy().catch_up(client)
+    with transaction.atomic():
+        add_krithi("lost", state="published")
+        later = Copy().catch_up(client)
+        transaction.set_rollback(True)
+    for title in ("two", "three"):
+        edit_krithi(krithi_id=krithi.pk, user=None, values={"title": title})
+    assert client.get("/api/v1/changes", {"cursor": later.cursor}).status_code == 410
+    assert [it["title"] for it in earlier.catch_up(client).values()] == ["three"]
+
+
+def test_a_copy_follows_a_listing_that_moves_and_changes_nothing_else(client):
+    one, other, moving = (stage(song("nidhi cAla", url=""), list_name=name)[0] for name in "abc")
+    for row in (one, other):
+        approving.approve_as_new(row_id=row.pk, user=None)
+    merging.merge(row_id=moving.pk, into_id=one.pk, user=None)
+    set_state(krithis=Krithi.objects.all(), state="published", user=None)
+    action, copy = splitting.split(row_id=moving.pk, into_id=other.pk, user=None), Copy()
+    assert len(copy.catch_up(client)[str(other.pk)]["listings"]) == 2
+    undo(action_id=action.pk, user=None)
+    assert [len(copy.catch_up(client)[str(row.pk)]["listings"]) for row in (one, other)] == [2, 1]

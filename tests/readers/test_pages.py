@@ -99,6 +99,16 @@ def test_a_merged_krithi_redirects_until_the_merge_is_undone(client):
     assert client.get(f"/krithis/{gone.pk}/").status_code == 200
 
 
+def test_a_wrong_address_leaves_a_reader_with_the_search_and_gives_a_program_json(client):
+    draft = add_krithi("nidhi").pk
+    for address in (f"/krithis/{draft}/", "/krithis/nidhi/"):
+        answer = client.get(address)
+        assert answer.status_code == 404 and 'role="search"' in answer.text
+    for address in (f"/api/v1/krithis/{draft}", "/api/v1/krithis/nidhi", "/api/v1/", "/reconcile/nidhi"):
+        answer = client.get(address)
+        assert answer.status_code == 404 and answer.json()["detail"]
+
+
 def test_a_page_takes_no_more_queries_for_more_krithis(client):
     def queries():
         with CaptureQueriesContext(connection) as captured:
@@ -121,7 +131,9 @@ def test_curators_order_a_set_and_readers_see_it_in_order(client):
         assert f'name="add" value="{krithi.pk}"' in curator.get(address, {"q": krithi.title}).text
         curator.post(members, {"add": krithi.pk})
     assert "is in the set already" in said(curator.post(members, {"add": krithis[0].pk}))
-    curator.post(members, {"up": krithis[2].pk})
+    moved = curator.post(members, {"up": krithis[2].pk}, follow=True)
+    assert lxml.html.fromstring(moved.text).xpath("//*[@autofocus]/@aria-label")[0] == "Move three up"
+    assert f'href="{page}"' in moved.text
     assert titles(client.get(page)) == ["one", "three", "two"]
     assert "Moved “three” up" in curator.get(f"/admin/catalog/action/{Action.objects.latest('pk').pk}/change/").text
     undo(action_id=Action.objects.latest("pk").pk, user=None)
@@ -150,9 +162,9 @@ def test_two_curators_edits_of_a_set_both_count_and_a_clash_keeps_the_typing():
 def test_no_page_of_a_few_krithis_walks_through_all_that_are_published(client):
     krithis = [publish(f"song {number}", tala=Tala.objects.get(name="Adi")) for number in range(40)]
     raga, plans = Raga.objects.get(name="Kalyani"), []
-    addresses = [f"/krithis/{id}/" for id in (krithis[0].pk, raga.pk, krithis[0].tala_id)] + ["/api/v1/changes"]
+    addresses = [f"/krithis/{id}/" for id in (krithis[0].pk, raga.pk, krithis[0].tala_id)]
+    addresses += ["/krithis/", "/krithis/ragas/", "/api/v1/changes"]
     for address in addresses:
-        client.get(address, follow=True)  # counts are kept from the first time
         with CaptureQueriesContext(connection) as queries:
             client.get(address, follow=True)
         for sql in [query["sql"] for query in queries if query["sql"].startswith("SELECT")]:

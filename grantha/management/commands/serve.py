@@ -1,3 +1,4 @@
+from threading import Thread
 from typing import Any
 
 import waitress
@@ -9,6 +10,7 @@ from django.db.backends.signals import connection_created
 
 from catalog import commands
 from catalog.errors import Refusal
+from catalog.search.keys import text_key
 from grantha.first_run import create_first_admin
 from grantha.stopping import until_stopped
 from imports.stages.pipeline import workers
@@ -45,6 +47,8 @@ class Command(commands.Command):
             address = f"[{host}]" if ":" in host else host
             self.say(f"Grantha is at http://{address}:{getattr(server, 'effective_port', port)}/ (Ctrl-C stops it)")
             self.stdout.flush()
+            # The library that reads Indic scripts takes longer to load than a search should.
+            Thread(target=text_key, args=["ராம"], daemon=True).start()
             server.run()
 
 
