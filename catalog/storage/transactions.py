@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F
@@ -13,7 +13,12 @@ from django.db.models.functions import Now
 
 from catalog.models import CatalogState
 
-T = TypeVar("T")
+
+class Plan(NamedTuple):
+    """What was worked out with or without the write lock. Call both functions under it."""
+
+    write: Callable[[], None]
+    is_current: Callable[[], bool]  # reads again what the plan read, and says whether that is unchanged
 
 
 class WriteLock:
@@ -34,7 +39,7 @@ def write_transaction(*, outdates_plans: bool = True) -> Iterator[WriteLock]:
     """Atomic, and alone among writers. Nested uses join the outer one. Keep it short, and off the network.
 
     `outdates_plans=False` is for writes that no `plan_then_write` under way can have read: new rows, the rows of one's
-    own tasks, and the queue's records.
+    own tasks, and the queue's records. It spares those plans the check.
     """
     if lock := getattr(_held, "lock", None):
         if outdates_plans and not lock.outdates_plans:
@@ -53,18 +58,18 @@ def outdate_plans() -> None:
     CatalogState.objects.update(revision=F("revision") + 1)
 
 
-def plan_then_write(plan: Callable[[], Callable[[], T]]) -> T:
-    """Runs the slow `plan` outside the lock, and the function that it returns inside. An outdated plan is made anew."""
+def plan_then_write(make_plan: Callable[[], Plan]) -> None:
+    """Plans outside the lock, and writes inside. It plans again only if what it read has changed meanwhile."""
     revisions = CatalogState.objects.values_list("revision", flat=True)
     planned_at = revisions.get()
     try:
-        write = plan()
+        plan = make_plan()
     except LookupError:  # it may have read half of another writer's change
-        write = None
+        plan = None
     with write_transaction(outdates_plans=False):
-        if write is None or revisions.get() != planned_at:
-            write = plan()
-        return write()
+        if plan is None or (revisions.get() != planned_at and not plan.is_current()):
+            plan = make_plan()
+        plan.write()
 
 
 def database_now() -> datetime:

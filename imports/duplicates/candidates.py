@@ -1,7 +1,7 @@
 """Brings stored candidates in line with fresh evidence, and weighs each match against its runners-up."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
@@ -20,7 +20,7 @@ Verdicts = Mapping[Pair, tuple[Evidence, ...]]
 FIELDS = ["song", "other", "level", "score", "evidence", "in_catalog"]
 
 
-def plan_candidates(found: Verdicts, *, instead_of: Collection[UUID]) -> Callable[[], None]:
+def replace_candidates(found: Verdicts, *, instead_of: Collection[UUID]) -> None:
     """`found` takes the place of every stored pair with one of the songs `instead_of`."""
     records = list(_read(Candidate.objects.all(), instead_of))
     stored = {pair: without_runner_up(evidence) for _, pair, evidence in records}
@@ -35,14 +35,10 @@ def plan_candidates(found: Verdicts, *, instead_of: Collection[UUID]) -> Callabl
         for pair, evidence in changes.items()
         if evidence
     ]
-
-    def write() -> None:
-        for some in among(Candidate.objects.all(), "pk", gone):
-            some.delete()
-        bulk.insert_values(Candidate, FIELDS, written, replacing=["song", "other"])
-        mark_rows({song for song, _ in changes})
-
-    return write
+    for some in among(Candidate.objects.all(), "pk", gone):
+        some.delete()
+    bulk.insert_values(Candidate, FIELDS, written, replacing=["song", "other"])
+    mark_rows({song for song, _ in changes})
 
 
 def mark_rows(ids: Iterable[UUID]) -> None:

@@ -1,6 +1,6 @@
 """Compares songs that changed with those whose keys they meet."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -10,34 +10,40 @@ from catalog.matching.blocking import blocking_keys
 from catalog.matching.comparing import can_be_candidate, compare
 from catalog.matching.evidence import CROWD
 from catalog.models import Krithi
+from catalog.storage.transactions import Plan
 from imports.duplicates import index
-from imports.duplicates.blocks import pairs_to_compare
-from imports.duplicates.candidates import mark_rows, plan_candidates
-from imports.duplicates.songs import are_distinct, current_songs, number
+from imports.duplicates.blocks import Comparisons, pairs_to_compare
+from imports.duplicates.candidates import mark_rows, replace_candidates
+from imports.duplicates.songs import Song, are_distinct, current_songs, number
 from imports.models import Candidate
 
+Songs = dict[int, Song]  # by number
 
-def plan(ids: Collection[UUID], *, afresh: bool = False) -> Callable[[], None]:
-    """Reads and thinks now; the function that it returns writes, under the write lock.
 
-    Afterwards the index, the candidates and the rows' marks are right for these songs and their neighbours.
+def plan(ids: Collection[UUID], *, afresh: bool = False) -> Plan:
+    """Once it is written, the index, the candidates and the rows' marks are right for these songs and their neighbours.
+
     Songs that are as they were indexed are passed over, unless `afresh`.
     """
     numbers = {number(id): id for id in ids}
-    now = current_songs(ids)
-    if afresh:
-        changed = indexed = set(numbers)
-    else:
-        stored = index.stored_songs(numbers)
-        changed = {song for song in numbers if now.get(song) != stored.get(song)}
-        indexed = changed.intersection(stored)
-    if not changed:
-        return lambda: None
 
-    old_keys = index.stored_keys(indexed)
+    def read_own() -> tuple[Songs, Songs]:
+        return current_songs(ids), {} if afresh else index.stored_songs(numbers)
+
+    now, stored = own = read_own()
+    changed = {song for song in numbers if afresh or now.get(song) != stored.get(song)}
+    if not changed:
+        return Plan(lambda: None, lambda: read_own() == own)
+    indexed = changed if afresh else changed.intersection(stored)
     new_keys = {song: blocking_keys(now[song].profile) if song in now else set() for song in changed}
-    due = pairs_to_compare(before={song: old_keys.get(song, set()) for song in changed}, after=new_keys)
-    songs = now | index.stored_songs(due.songs.union(*due.pairs).difference(numbers))
+
+    def read_neighbours() -> tuple[Comparisons, Songs]:
+        old_keys = index.stored_keys(indexed)
+        due = pairs_to_compare(before={song: old_keys.get(song, set()) for song in changed}, after=new_keys)
+        return due, index.stored_songs(due.songs.union(*due.pairs).difference(numbers))
+
+    due, others = neighbours = read_neighbours()
+    songs = now | others
     found = {}
     for (first, second), in_crowd in due.pairs.items():
         song, other = songs[first], songs[second]
@@ -47,18 +53,17 @@ def plan(ids: Collection[UUID], *, afresh: bool = False) -> Callable[[], None]:
                 if can_be_candidate(candidate.profile, of=one.profile):
                     found[one.id, candidate.id] = (*evidence, CROWD) if in_crowd else evidence
     compared_before = [numbers.get(song) or songs[song].id for song in indexed | (due.songs - changed)]
-    write_candidates = plan_candidates(found, instead_of=compared_before)
 
     def write() -> None:
         index.replace(indexed, {song: now[song] for song in changed if song in now}, new_keys)
-        write_candidates()
+        replace_candidates(found, instead_of=compared_before)
 
-    return write
+    return Plan(write, lambda: read_own() == own and read_neighbours() == neighbours)
 
 
 def rebuild(ids: Collection[UUID], *, journal: Journal) -> dict[str, int]:
     """A job's handler: works out these songs' keys and candidates again, whatever is stored."""
-    plan(ids, afresh=True)()
+    plan(ids, afresh=True).write()
     mark_rows(ids)
     return {"checked for duplicates": len(ids)}
 

@@ -23,4 +23,4 @@ def rebuilding_outdated() -> Iterator[None]:
         ImportedKrithi.objects.exclude(duplicate="").update(duplicate="")
     yield
     for ids in bulk.chunks(songs, AT_A_TIME):
-        plan(ids)()
+        plan(ids).write()

@@ -1,8 +1,10 @@
 """The resolve stage: brings pending rows' derived fields in line with their layers and the vocabulary."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Collection
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Case, Q, When
@@ -13,9 +15,10 @@ from catalog.history.journal import acting
 from catalog.lexicon import current_lexicon
 from catalog.models.krithis import Lyrics
 from catalog.storage import bulk
+from catalog.storage.transactions import Plan
 from imports.models import ImportedKrithi, Mention, RowLyric, Source
 from imports.naming import probes
-from imports.naming.cache import current_resolver
+from imports.naming.cache import Resolver, current_resolver
 from imports.naming.reading import RowReading
 
 IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
@@ -23,24 +26,28 @@ NO_LYRIC = RowLyric()
 MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "unknown"]
 
 
-def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
-    """Reads and thinks now; the function that it returns writes, under the write lock. Decided rows are left alone.
+class _Stored(NamedTuple):
+    """All that a plan reads of its rows, as plain values that can be compared."""
 
-    `also` are other fields to set in the same write.
-    """
-    listed = bulk.listed(ids)
-    # As a filter, the status would tempt SQLite to walk through every pending row.
-    rows = [row for row in ImportedKrithi.objects.filter(pk__in=listed) if row.status == ImportedKrithi.Status.PENDING]
-    if not rows:
-        return lambda: None
-    resolver, sources = current_resolver(), Source.objects.in_bulk({row.source_id for row in rows})
-    stored_lyrics = {it.pk: it for it in RowLyric.objects.filter(pk__in=listed).defer("meaning", "variants")}
-    stored_mentions = _stored_mentions([row.pk for row in rows if row.quality_parts])
+    rows: list[tuple[Any, ...]]
+    lyrics: dict[UUID, dict[str, Any]]
+    sources: dict[UUID, dict[str, Any]]
+    mentions: dict[UUID, dict[Any, bool]]
+    resolver: Resolver
+
+
+def plan(ids: Collection[UUID], **also: Any) -> Plan:
+    """Decided rows are left alone. `also` are other fields to set in the same write."""
+    if (stored := _load(ids)) is None:
+        return Plan(lambda: None, lambda: _load(ids) is None)
+    rows = [ImportedKrithi(*values) for values in stored.rows]
+    sources = {id: Source(**values) for id, values in stored.sources.items()}
+    resolver = stored.resolver
 
     changed_rows, changed_fields, history, mentions, entries = [], set[str](), [], {}, {}
     spellings = set[tuple[str, str]]()
     for row in rows:
-        lyric = stored_lyrics.get(row.pk, NO_LYRIC)
+        lyric = RowLyric(**stored.lyrics[row.pk]) if row.pk in stored.lyrics else NO_LYRIC
         reading = RowReading(row, lyric, sources.get(row.source_id), resolver)
         changes = {field: value for field, value in (reading.values | also).items() if getattr(row, field) != value}
         if row.quality_parts and (after := {field: changes[field] for field in IN_HISTORY if field in changes}):
@@ -50,7 +57,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
             changed_rows.append(row)
             changed_fields.update(changes)
         mentioned = {(*it, probes.key_number(*it[:2])): unknown for it, unknown in reading.mentions.items()}
-        if mentioned != stored_mentions.get(row.pk, {}):
+        if mentioned != stored.mentions.get(row.pk, {}):
             mentions[row.pk] = mentioned
         spellings.update(mention[:2] for mention in mentioned)
         entries[row.pk] = searchable(row, lyric.lyrics)
@@ -59,7 +66,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
     def write() -> None:
         resolver.save(spellings)
         bulk.update(changed_rows, sorted(changed_fields))
-        Mention.objects.filter(row__in=mentions.keys() & stored_mentions.keys()).delete()
+        Mention.objects.filter(row__in=mentions.keys() & stored.mentions.keys()).delete()
         fresh = [(row, *mention, unknown) for row, own in mentions.items() for mention, unknown in own.items()]
         bulk.insert_values(Mention, MENTION_FIELDS, fresh)
         write_search()
@@ -68,7 +75,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Callable[[], None]:
                 for row, before, after in history:
                     journal.record(row, before, after, derived=True)
 
-    return write
+    return Plan(write, lambda: _load(ids) == stored)
 
 
 def searchable(row: ImportedKrithi, lyrics: Lyrics) -> search.Searchable:
@@ -90,9 +97,26 @@ def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> 
     ]
     rows: set[UUID] = set()
     for conditions in bulk.chunks([Q(term__in=relinked), *outdated], 100):
-        mentions = Mention.objects.filter(Q(*conditions, _connector=Q.OR))
+        mentions = Mention.objects.filter(reduce(or_, conditions))
         rows.update(row for row, status in mentions.values_list("row", "row__status") if status == "pending")
     return rows
+
+
+def _load(ids: Collection[UUID]) -> _Stored | None:
+    listed = bulk.listed(ids)
+    found: Any = ImportedKrithi.objects.filter(pk__in=listed).values_list(named=True)
+    # As a filter, the status would tempt SQLite to walk through every pending row.
+    if not (rows := [row for row in found if row.status == ImportedKrithi.Status.PENDING]):
+        return None
+    lyrics = RowLyric.objects.filter(pk__in=listed).values("id", "listed", "scraped", "edited")
+    sources = Source.objects.filter(pk__in={row.source_id for row in rows}).values()
+    return _Stored(
+        rows,
+        lyrics={it["id"]: dict(it) for it in lyrics},
+        sources={it["id"]: dict(it) for it in sources},
+        mentions=_stored_mentions([row.id for row in rows if row.quality_parts]),
+        resolver=current_resolver(),
+    )
 
 
 def _stored_mentions(ids: list[UUID]) -> dict[UUID, dict[Any, bool]]:

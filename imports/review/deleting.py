@@ -122,7 +122,7 @@ def _remove(ids: set[UUID]) -> None:
     still_cited = ImportedKrithi.objects.filter(page_key=OuterRef("pk"))
     StoredPage.objects.filter(~Exists(still_cited), pk__in=pages).only("pk").delete()
     search.forget(ids)
-    duplicates.plan(ids | others)()
+    duplicates.plan(ids | others).write()
 
 
 def _drop(tasks: list[Task]) -> None:

@@ -19,8 +19,8 @@ AT_ONCE = 2 * bulk.CHUNK
 
 
 def follow_songs(*, ids: Collection[UUID], **_: Any) -> None:
-    resolving.plan(ids)()
-    duplicates.plan(ids)()
+    resolving.plan(ids).write()
+    duplicates.plan(ids).write()
 
 
 def follow_vocabulary(*, relinked: set[UUID], names: set[str] | None, **_: Any) -> None:
@@ -31,7 +31,7 @@ def follow_vocabulary(*, relinked: set[UUID], names: set[str] | None, **_: Any) 
         recheck(ImportedKrithi.objects.filter(pk__in=rows))
     krithis = KrithiRaga.objects.filter(raga__in=relinked).values_list("krithi", flat=True)
     for ids in bulk.chunks(set(krithis)):
-        duplicates.plan(ids)()
+        duplicates.plan(ids).write()
 
 
 def recheck(rows: QuerySet[ImportedKrithi]) -> None:

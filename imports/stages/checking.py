@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Max
 from django.db.models.functions import Now
 
-from catalog.storage.transactions import plan_then_write, write_transaction
+from catalog.storage.transactions import Plan, plan_then_write, write_transaction
 from imports import duplicates
 from imports.models import Batch, Stage, Task
 from imports.naming import resolving
@@ -15,8 +15,6 @@ from imports.work import crashes, queue
 from imports.work.chunk_sizes import chunk_size, grown
 
 CHUNK = 1000
-
-Plan = Callable[[list[UUID]], Callable[[], None]]
 
 
 def resolve(worker: UUID) -> bool:
@@ -50,19 +48,19 @@ def _chunk_size(stage: str) -> int:
     return 0 if lines is None else chunk_size(grown(CHUNK, lines, most_times=2))
 
 
-def _run(tasks: list[Task], plan_rows: Plan) -> bool:
-    def plan() -> Callable[[], None]:
-        write_results = plan_rows([task.row_id for task in tasks])
+def _run(tasks: list[Task], plan_rows: Callable[[list[UUID]], Plan]) -> bool:
+    def plan() -> Plan:
+        results = plan_rows([task.row_id for task in tasks])
 
         def write() -> None:
             held = queue.still_held(tasks)
             if len(held) == len(tasks):
-                write_results()
+                results.write()
             elif held:
-                plan_rows([task.row_id for task in held])()
+                plan_rows([task.row_id for task in held]).write()
             queue.settle(dict.fromkeys(held, queue.SUCCEEDED))
 
-        return write
+        return Plan(write, results.is_current)
 
     if tasks:
         with crashes.guard(tasks):

@@ -8,7 +8,7 @@ from django.db import connection
 
 from catalog.models import Action, CatalogState, Krithi
 from catalog.storage import bulk
-from catalog.storage.transactions import plan_then_write, write_transaction
+from catalog.storage.transactions import Plan, plan_then_write, write_transaction
 from tests.support.installation import wait_until
 
 AWKWARD = ["100%s 'quoted' \\", "வாதாபி", "007", "", "null"]
@@ -56,16 +56,20 @@ def test_times_defaults_and_replacement():
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize(("outer", "inner", "plans"), [(False, False, 1), (True, False, 2), (False, True, 2)])
-def test_a_plan_is_made_again_only_if_a_write_outdated_it(outer, inner, plans):
-    made = []
+@pytest.mark.parametrize(
+    ("outer", "inner", "is_current", "plans"),
+    [(False, False, False, 1), (True, False, False, 2), (False, True, False, 2), (True, True, True, 1)],
+)
+def test_a_plan_is_made_again_only_if_a_write_outdated_it(outer, inner, is_current, plans):
+    made, written = [], []
 
     def plan():
         made.append(number := len(made) + 1)
         with write_transaction(outdates_plans=outer), write_transaction(outdates_plans=inner):
-            return lambda: number
+            return Plan(lambda: written.append(number), lambda: is_current)
 
-    assert plan_then_write(plan) == plans
+    plan_then_write(plan)
+    assert written == [plans]
 
 
 @pytest.mark.django_db(transaction=True)

@@ -83,7 +83,7 @@ def test_any_order_of_changes_gives_the_candidates_of_a_fresh_start(seed, crowde
     looks = [(row.title, row.raga_ids, row.raga_text, row.composer_id, row.composer_text) for row in rows]
     for _ in range(15):
         for ids in bulk.chunks(disturb(dice, rows, looks), dice.randint(1, 7)):
-            duplicates.plan(ids, afresh=dice.random() < 0.1)()
+            duplicates.plan(ids, afresh=dice.random() < 0.1).write()
 
         expected = from_all_pairs([row.pk for row in rows])
         stored = Candidate.objects.all()

@@ -61,7 +61,7 @@ def test_a_krithi_is_found_with_evidence_in_words_and_the_best_comes_first():
 def test_approval_leaves_the_index_as_it_is(script):
     (row,) = stage(song(TITLE, lyrics={script: [{"type": "pallavi", "text": "sundara vadana suguNa sadana"}]}))
     approve(row_id=row.pk, user=None)
-    assert set(statements(lambda: duplicates.plan([row.pk])())) == {"SELECT"}
+    assert set(statements(lambda: duplicates.plan([row.pk]).write())) == {"SELECT"}
 
 
 def test_an_edit_moves_a_row_to_other_candidates():
@@ -79,7 +79,7 @@ def test_a_runner_up_makes_a_match_doubtful_until_it_is_told_apart():
     assert candidates(one) == [(row.pk, "possible")]
 
     distinguish(song_id=row.pk, other_ids=[two.pk], user=None)
-    duplicates.plan([row.pk, two.pk], afresh=True)()
+    duplicates.plan([row.pk, two.pk], afresh=True).write()
     assert (candidates(one), candidates(two)) == ([(row.pk, "strong")], [])
 
 
@@ -94,7 +94,7 @@ def test_a_crowd_of_copies_is_all_held_with_few_pairs():
 def test_statements_do_not_grow_with_the_rows():
     def cost(titles):
         rows = stage(*(song(title) for title in titles * 2))
-        return len(statements(lambda: duplicates.plan([row.pk for row in rows], afresh=True)()))
+        return len(statements(lambda: duplicates.plan([row.pk for row in rows], afresh=True).write()))
 
     syllables = ["ka", "ti", "pu", "me", "ro", "la"]
     assert cost([TITLE]) == cost([(a + b) * 3 for a in syllables for b in syllables]) < 16

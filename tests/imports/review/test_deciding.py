@@ -48,7 +48,7 @@ def test_approval_leaves_derived_data_as_a_rebuild_would():
     assert [krithi.title for krithi in matching(Krithi.objects.all(), "jagamele")] == ["Nagumomu"]
     ids = list(ROWS.values_list("pk", flat=True))
     with CaptureQueriesContext(connection) as queries:
-        duplicates.plan(ids)()
+        duplicates.plan(ids).write()
     assert all(query["sql"].startswith("SELECT") for query in queries)
     assert refreshing.rebuild_keys(ids, journal=None) == {"unchanged": 3}
 
