@@ -1,23 +1,30 @@
 """Cuts a page at its labels into lyrics, meanings, variant readings and the rest."""
 
+import re
 from dataclasses import dataclass, field
 
 from .closing_markers import with_headings_first
 from .credits import PLACE_FIELDS, read_credit
-from .headings import OPENING_KINDS, Heading, read_heading, read_mistyped_heading, read_run_in_heading
+from .headings import OPENING_KINDS, SARANAM, Heading, read_heading, read_mistyped_heading, read_run_in_heading
 from .labels import MENU, read_label
-from .markup import Line
-from .writing import outline, script_of, sounds_sung
+from .markup import Line, paragraphs
+from .writing import is_stanza, outline, script_of, sounds_sung
 
 MEANINGS = ("meaning", "gloss")
 # What can stand between two sections of a lyric.
 INTERRUPTIONS = (*MEANINGS, "variants", "note")
+PAIRED = re.compile(r" [-–=] |:")
 
 
 @dataclass(slots=True)
 class Row:
     line: Line
     heading: Heading | None
+
+    @property
+    def words(self) -> str:
+        """The line without its heading."""
+        return self.heading.text if self.heading else self.line.text
 
 
 @dataclass
@@ -62,6 +69,8 @@ class _Cutter:
         self.lyric = 0  # the place of the latest lyric among the blocks
         self.can_resume = True
         self.skipped: list[str] = []
+        self.sung: set[str] = set()  # how each line of the latest lyric begins
+        self.rows_in_sung = 0
 
     def read(self, index: int) -> None:
         line, block = self.lines[index], self.blocks[-1]
@@ -69,9 +78,13 @@ class _Cutter:
         if MENU.fullmatch(line.text) or (line.link and (not self.links_are_sung or (label and not block.opening))):
             self.skipped.append(line.text)
         elif label:
+            if label == "meaning" == block.kind:
+                self.take_back_stanza()
             self.start(Block(label, line.text.removesuffix(text), [Row(Line(text), None)] if text else []))
+            if label not in MEANINGS and (credit := read_credit(text)) and credit[0] in PLACE_FIELDS:
+                self.blocks[-1].credits.setdefault(*credit)
             self.can_resume &= not (text and (heading := read_heading(Line(text))) and heading.style == "name")
-        elif (credit := read_credit(line.text)) and credit[0] in PLACE_FIELDS and self.is_plain_credit(line):
+        elif (credit := read_credit(line.text)) and credit[0] in PLACE_FIELDS and self.is_plain_credit(index):
             block.credits.setdefault(*credit)
             self.skipped.append(line.text)
             if block.opening and block.is_lyric:
@@ -79,15 +92,44 @@ class _Cutter:
         else:
             self.read_text(index)
 
-    def is_plain_credit(self, line: Line) -> bool:
-        """In a glossary, "kshEtra - field" explains a word."""
-        return ":" in line.text or self.blocks[-1].kind not in MEANINGS
+    def is_plain_credit(self, index: int) -> bool:
+        """In a glossary, "kshEtra - field" explains a word. In the middle of a stanza, it is sung."""
+        line, block = self.lines[index], self.blocks[-1]
+        if block.kind in MEANINGS:
+            follows_prose = line.gap and bool(block.rows) and not PAIRED.search(block.rows[-1].line.text)
+            return follows_prose or line.text.lower().startswith(PLACE_FIELDS)
+        is_at_edge = line.gap or all(below.gap for below in self.lines[index + 1 : index + 2])
+        return ":" in line.text or is_at_edge or not (block.is_lyric and block.opening)
+
+    def take_back_stanza(self) -> None:
+        """New words of the song, between a meaning in English and the next, are a stanza with no heading."""
+        lyric, meaning = self.blocks[self.lyric], self.blocks[-1]
+        parts = paragraphs([row.line for row in meaning.rows])
+        if not (self.can_resume and lyric.opening and len(parts) > 1) or sounds_sung(parts[0][0].text):
+            return
+        texts = [line.text for line in parts[-1]]
+        if is_stanza(texts, lyric.script) and not self.was_sung(texts[0]):
+            lyric.rows += meaning.rows[-len(texts) :]
+            del meaning.rows[-len(texts) :]
+            self.resume()
+
+    def resume(self) -> None:
+        self.blocks[self.lyric].interruptions += self.blocks[self.lyric + 1 :]
+        del self.blocks[self.lyric + 1 :]
+
+    def was_sung(self, words: str) -> bool:
+        rows = self.blocks[self.lyric].rows
+        self.sung.update(_beginning(row.words) for row in rows[self.rows_in_sung :])
+        self.rows_in_sung = len(rows)
+        return _beginning(words) in self.sung
 
     def read_text(self, index: int) -> None:
         line, block, following = self.lines[index], self.blocks[-1], self.lines[index + 1 : index + 2]
         heading = read_heading(line) or _run_in_heading(block, line)
         if not heading and following and (line.gap or following[0].gap):
             heading = read_mistyped_heading(line)
+        if not heading and line.gap and block.kind in INTERRUPTIONS and outline(line.text) == SARANAM:
+            heading = Heading("charanam", None, "", "name")
         if line.rule and not heading and (line.text.endswith(":") or (block.kind == "meaning" and block.rows)):
             return self.start(Block("other", line.text))
         if heading and heading.kind in OPENING_KINDS and block.opening and _is_cue(heading, [line, *following]):
@@ -100,9 +142,7 @@ class _Cutter:
 
     def read_section_start(self, heading: Heading, line: Line, words: str) -> None:
         if not self.blocks[-1].is_lyric and self.resumes(heading, words):
-            lyric = self.blocks[self.lyric]
-            lyric.interruptions += self.blocks[self.lyric + 1 :]
-            del self.blocks[self.lyric + 1 :]
+            self.resume()
         if not heading.kind or (heading.style == "bare" and heading.kind != "pallavi" and not heading.number):
             return
         if _opens_copy(self.blocks[-1], heading, line, script_of(words)):
@@ -126,7 +166,7 @@ class _Cutter:
             return self.can_resume and is_sung and is_due
         is_new = (heading.kind, heading.number or 1) not in lyric.sections and heading.kind not in OPENING_KINDS
         may_recur = heading.kind in ("charanam", "antara") and not heading.number
-        if not is_new and (not may_recur or any(_spells(row, words) for row in lyric.rows)):
+        if not is_new and (not may_recur or self.was_sung(words)):
             self.can_resume = False
         lyric.cut_short |= is_new and is_sung and not self.can_resume and heading.style == "name"
         return self.can_resume and is_sung
@@ -136,6 +176,7 @@ class _Cutter:
             self.end_lyric()
         if block.is_lyric:
             self.lyric, self.can_resume = len(self.blocks), True
+            self.sung, self.rows_in_sung = set(), 0
         self.blocks.append(block)
 
     def end_lyric(self) -> None:
@@ -146,8 +187,8 @@ class _Cutter:
         self.can_resume = False
 
 
-def _spells(row: Row, words: str) -> bool:
-    return outline(row.heading.text if row.heading else row.line.text)[:12] == outline(words)[:12]
+def _beginning(words: str) -> str:
+    return outline(words[:100])[:12]
 
 
 def _run_in_heading(block: Block, line: Line) -> Heading | None:
@@ -163,7 +204,7 @@ def _run_in_heading(block: Block, line: Line) -> Heading | None:
 
 def _is_cue(heading: Heading, here_and_next: list[Line]) -> bool:
     """A later "pallavi" in brackets, or with no words of its own, tells the singer to repeat it."""
-    if heading.text or heading.style != "name":
+    if heading.text or heading.style not in ("name", "marker"):
         return False
     following = read_heading(here_and_next[-1])
     return here_and_next[0].text.startswith("(") or bool(following and following.kind)

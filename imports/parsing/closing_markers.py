@@ -2,25 +2,37 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 
 from .credits import is_credit
-from .headings import Heading, read_heading
+from .headings import Heading, is_plain_heading
+from .headlines import read_headline
 from .labels import read_label
 from .markup import Line
 from .writing import is_english, outline, script_of
 
 BARS = r"(?:[|।/] ?[|।/]|[॥‖])"
-CLOSING = re.compile(rf" ?(?:{BARS}|[|।]) ?(?P<mark>[^|।॥‖/]{{1,14}}?) ?(?:{BARS}|[|।])\.?$")
+# Beside an Indic letter, bars are also typed as ll or II.
+CLOSING = re.compile(
+    rf" ?(?:(?:{BARS}|[|।]) ?(?P<mark>[^|।॥‖/]{{1,14}}?) ?(?:{BARS}|[|।])"
+    r"|(?:ll|II) ?(?P<indic>[\u0900-\u0d7f\d.]{1,8}) ?(?:ll|II))\.?$"
+)
+# In brackets or bare, a marker looks like a cue for the refrain or a footnote.
+LOOSE = re.compile(r" ?[\[(](?P<mark>[^\[\]()]{1,8})[\])]\.?$| (?P<bare>[ಪప]|[ಅఅ]\.? ?[ಪప]|\d\d?)\.?$")
 BARE_BARS = re.compile(rf" ?{BARS}$")
-KINDS = re.compile(r"(?P<pallavi>p|plv?i?|tru|truv)|(?P<anupallavi>nu|nup|nuplv?i?)|(?P<charanam>c|crn(?:mu?)?)")
+KINDS = re.compile(r"(?P<pallavi>p|plv?i?|tru?|truv|tek)|(?P<anupallavi>nu|nup|nuplv?i?)|(?P<charanam>c|crn(?:mu?)?)")
+LONGEST_MARKER = 24
 ANUPALLAVI = re.compile(r"[aAअஅఅಅഅ][. ]{0,2}(?:[pPपபపಪപ]a?\.?)?")
 
 
-def read_closing_marker(text: str) -> tuple[str, Heading] | None:
+def read_closing_marker(text: str, *, loose: bool = False) -> tuple[str, Heading] | None:
     """The line without its marker, and the section that the marker names."""
-    if text[-1] not in "|।॥‖/." or not (found := CLOSING.search(text, max(len(text) - 24, 0))):
+    near_end = max(len(text) - LONGEST_MARKER, 0)
+    found = CLOSING.search(text, near_end) if text[-1] in "|।॥‖/.lI" else None
+    if not found and not (found := LOOSE.search(text, near_end) if loose else None):
         return None
-    mark, digits = found["mark"], re.search(r"\d\d?", found["mark"])
+    mark = found[found.lastindex or 0]
+    digits = re.search(r"\d\d?", mark)
     if ANUPALLAVI.fullmatch(mark):
         kind = "anupallavi"
     elif any(map(str.isalpha, mark)):
@@ -32,19 +44,24 @@ def read_closing_marker(text: str) -> tuple[str, Heading] | None:
 
 def with_headings_first(lines: list[Line]) -> list[Line]:
     """The same lines with a heading above each section whose marker follows it."""
-    markers = {index: marker for index, line in enumerate(lines) if (marker := read_closing_marker(line.text))}
+    lines = _with_markers_joined(lines)
+    loose = not any(map(is_plain_heading, lines))
+    read = (read_closing_marker(line.text, loose=loose) for line in lines)
+    markers = {index: marker for index, marker in enumerate(read) if marker}
     openings = [index for index, (_, heading) in markers.items() if heading.kind == "pallavi"]
     if not openings:
         return lines
     rewritten: list[Line] = []
-    done = 0
+    done = under_heading = 0
     for opening, limit in zip(openings, [*openings[1:], len(lines)], strict=True):
         script = script_of(markers[opening][0] or lines[opening - 1].text)
         start = opening - (not markers[opening][0])
-        while start > done and not lines[start].gap and _is_sung(lines[start - 1], script):
+        while start > max(done, under_heading) and not lines[start].gap and _is_sung(lines[start - 1], script):
             start -= 1
-        if start < done or any(map(_is_heading, lines[max(start - 1, done) : opening + 1])):
-            continue  # under a heading, the marker only repeats it, or is a cue for the refrain
+        carries_on = start == under_heading > 0 and not lines[start].gap
+        if start < done or carries_on or any(map(is_plain_heading, lines[max(start - 1, done) : opening + 1])):
+            under_heading = opening + 1  # there, the marker only repeats the heading, or is a cue for the refrain
+            continue
         rewritten += lines[done:start]
         done = start
         for end, text, heading in _section_ends(lines, markers, opening, limit):
@@ -60,26 +77,35 @@ def with_headings_first(lines: list[Line]) -> list[Line]:
     return rewritten + lines[done:]
 
 
+def _with_markers_joined(lines: list[Line]) -> list[Line]:
+    """A marker that has the last line of a paragraph to itself ends the line above."""
+    joined: list[Line] = []
+    for line, below in zip_longest(lines, lines[1:]):
+        ends_paragraph = joined and not line.gap and (not below or below.gap)
+        if ends_paragraph and (marker := read_closing_marker(line.text)) and not marker[0]:
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {line.text}")
+        else:
+            joined.append(line)
+    return joined
+
+
 def _section_ends(
     lines: list[Line], markers: dict[int, tuple[str, Heading]], opening: int, limit: int
 ) -> list[tuple[int, str, Heading]]:
     """Where no stanza is numbered, bare bars end each."""
-    limit = next((index for index in range(opening + 1, limit) if _is_heading(lines[index])), limit)
+    limit = next((index for index in range(opening + 1, limit) if is_plain_heading(lines[index])), limit)
     ends = {index: markers[index] for index in range(opening, limit) if index in markers}
     if not any(heading.kind == "charanam" for _, heading in ends.values()):
         for index in range(max(ends) + 1, limit):
             if bars := BARE_BARS.search(lines[index].text):
-                ends[index] = lines[index].text[: bars.start()], Heading("charanam", None, "", "name")
+                text = lines[index].text
+                has_cue = CLOSING.search(text, max(len(text) - LONGEST_MARKER, 0))
+                ends[index] = text if has_cue else text[: bars.start()], Heading("charanam", None, "", "name")
     return [(index, *end) for index, end in ends.items()]
-
-
-def _is_heading(line: Line) -> bool:
-    heading = read_heading(line)
-    return heading is not None and heading.style in ("name", "marker")
 
 
 def _is_sung(line: Line, script: str | None) -> bool:
     text = line.text
     return script_of(text) == script and not (
-        is_english(text) or is_credit(text) or read_label(line)[0] or _is_heading(line)
+        is_english(text) or is_credit(text) or read_headline(text) or read_label(line)[0] or is_plain_heading(line)
     )

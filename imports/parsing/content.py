@@ -41,12 +41,17 @@ def find_lyrics(post: Post, blocks: list[Block], *, tamil_prose: bool = False) -
     english = (post.language or "").lower() == "english"
     found: dict[str, list[tuple[Block, Lyric]]] = {script: [] for script in SCRIPTS}
     for block in (block for block in blocks if block.is_lyric):
-        if lyric := split_sections(block, ragamalika=ragamalika, english=english, tamil_prose=tamil_prose):
+        for lyric in split_sections(block, ragamalika=ragamalika, english=english, tamil_prose=tamil_prose):
             found[lyric.script].append((block, lyric))
-    if any(block.kind == "copy" for block, _ in found["latin"][1:]):
-        post.warnings.append("The page gives a second version of the lyric. Only the first was read.")
     best = [max(readings, key=_rank) for readings in found.values() if readings]
-    if any(block.cut_short for block, _ in best):
+    # In an Indic script, a copy with the same sections is usually a word division or a prose meaning.
+    if any(
+        other.kind == "copy" and (lyric.script == "latin" or other.sections - block.sections)
+        for block, lyric in best
+        for other, _ in found[lyric.script][1:]
+    ):
+        post.warnings.append("The page gives a second version of the lyric. Only the first was read.")
+    if any(block.cut_short for block in blocks):
         post.warnings.append("The lyric may be incomplete: more section headings come after a note.")
     return [lyric for _, lyric in best]
 
@@ -95,9 +100,9 @@ def _meaning(blocks: list[Block], lyrics: list[Lyric]) -> str:
     between = [block for lyric in lyrics for block in lyric.interruptions if block.kind in MEANINGS]
     passages += [as_text([row.line for row in block.rows]) for block in between]
     after = [block for kind in MEANINGS[: 1 if passages else 2] for block in blocks if block.kind == kind]
-    in_english = ([row.line for row in block.rows if script_of(row.line.text) == "latin"] for block in after)
-    in_any_script = ([row.line for row in block.rows] for block in after)
-    passages.append(as_text(next(filter(None, in_english), None) or next(filter(None, in_any_script), [])))
+    in_any_script = [[row.line for row in block.rows] for block in after]
+    in_english = [[line for line in lines if script_of(line.text) == "latin"] for lines in in_any_script]
+    passages.append(next((as_text(lines) for lines in [*in_english, *in_any_script] if lines), ""))
     return "\n\n".join(dict.fromkeys(filter(None, passages)))
 
 

@@ -2,10 +2,10 @@
 
 import re
 
-from .headings import read_heading
+from .headings import is_plain_heading
 from .markup import Line
 from .post import Post
-from .writing import is_english, outline
+from .writing import is_english, outline, sounds_sung
 
 ENGLISH_NAMES = {
     "title": r"song|title",
@@ -32,6 +32,7 @@ ENGLISH, INDIAN = (
 )
 PLACE_FIELDS = ("deity", "temple")
 CREDIT = re.compile(r"(?P<name>composed by|[^\s:.,;()\d–-]{3,16})\.? ?(?::-?|[-–](?: |$)|$) ?(?P<value>.*)", re.I)
+HYPHENED = re.compile(r"(?P<name>[RT]h?aa?[gl]am?) ?-(?![Mm]aa?lika)(?P<value>[A-Z][\w ]{1,30})")
 NEXT_CREDIT = re.compile(r"[,;/|]? (?=([^\s:]{3,16}) ?:)")
 LONGEST_LINE = 200
 LONGEST_PLACE = 60
@@ -39,12 +40,14 @@ LONGEST_PLACE = 60
 
 def read_credit(text: str) -> tuple[str, str] | None:
     """The field that this line gives, and its value, which may be empty."""
-    if not (found := CREDIT.match(text[:LONGEST_LINE])) or not (field := _field(found["name"])):
+    found = CREDIT.match(text[:LONGEST_LINE]) or HYPHENED.fullmatch(text)
+    if not found or not (field := _field(found["name"])):
         return None
     value = found["value"].strip()
-    if field in PLACE_FIELDS and (not value or len(value) > LONGEST_PLACE or is_english(value)):
-        return None
-    return field, value.rstrip(".") if field in PLACE_FIELDS else value
+    if field not in PLACE_FIELDS:
+        return field, value
+    is_name = not is_english(value) and (sounds_sung(value) or value != value.lower())
+    return (field, value.rstrip(".")) if is_name and len(value) <= LONGEST_PLACE else None
 
 
 def is_credit(text: str) -> bool:
@@ -57,11 +60,14 @@ def read_credits(lines: list[Line]) -> tuple[Post, int]:
     post, end, in_lyric = Post(), 0, False
     ragas: dict[str, int] = {}
     for index, line in enumerate(lines):
-        in_lyric |= _is_heading(line)
-        if end and (_is_heading(line) or (line.rule and ragas)):
+        is_heading = is_plain_heading(line)
+        in_lyric |= is_heading
+        if end and (is_heading or (line.rule and ragas)):
             break
         for text in _credits_in(line.text[:LONGEST_LINE]):
-            if not (credit := read_credit(text)) or (line.link and not credit[1]) or (in_lyric and ":" not in text):
+            if not (credit := read_credit(text)) or (line.link and not credit[1]):
+                continue
+            if in_lyric and (":" not in text or credit[0] in PLACE_FIELDS):
                 continue
             field, value = credit[0], credit[1] or _next_cell(lines[index + 1 : index + 2])
             if field == "raga" and value:
@@ -88,12 +94,7 @@ def _credits_in(text: str) -> list[str]:
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _is_heading(line: Line) -> bool:
-    heading = read_heading(line)
-    return heading is not None and heading.style in ("name", "marker")
-
-
 def _next_cell(following: list[Line]) -> str:
     """In a table, the value of a credit is on the next line."""
-    usable = [line.text for line in following if not (line.gap or read_credit(line.text) or _is_heading(line))]
+    usable = [line.text for line in following if not (line.gap or read_credit(line.text) or is_plain_heading(line))]
     return usable[0][:LONGEST_LINE] if usable else ""

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 
 from .blocks import Block, cut_into_blocks
 from .blogger import read_post
@@ -11,14 +10,14 @@ from .credits import read_credits
 from .headings import OPENING_KINDS
 from .headlines import read_headline
 from .lyric import Lyric
-from .markup import Line, plain_text
+from .markup import paragraphs, plain_text
 from .post import NoLyric, NotAKrithi, Post
 from .splitter import split_sections
-from .writing import sounds_sung, syllables
+from .writing import is_stanza, sounds_sung, syllables
 
 PAGE_TITLE = re.compile(r"<title\b[^<>]{0,100}>([^<]{1,300})</title>", re.I)
 LONGEST_LINE = 400
-LONGEST_SUNG_LINE = 120
+LONGEST_PALLAVI = 6
 FEWEST_SYLLABLES = 6
 HEADLINE_WITHIN = 12
 
@@ -34,7 +33,7 @@ def read(html: str) -> Post:
     lyrics = [lyric for lyric in find_lyrics(post, songs) if _is_convincing(lyric, post)]
     if not lyrics:
         raise NoLyric
-    copies = [copy for song in songs if (copy := split_sections(song)) and _is_convincing(copy, post)]
+    copies = [copy for song in songs for copy in split_sections(song) if _is_convincing(copy, post)]
     if len({copy.parts[0].text[:4].lower() for copy in copies if copy.script == lyrics[0].script}) > 1:
         raise NotAKrithi("The page holds several songs, not one krithi.")
     for lyric in lyrics:
@@ -62,8 +61,11 @@ def _read_headline(post: Post, texts: list[str]) -> None:
 
 
 def _from_first_heading(block: Block) -> Block:
-    """Whatever stands above it belongs to the site."""
+    """Whatever stands above it belongs to the site, but for the paragraph above an anupallavi."""
     start = next(index for index, row in enumerate(block.rows) if row.heading is block.opening)
+    if block.opening and block.opening.kind == "anupallavi":
+        above = range(max(start - LONGEST_PALLAVI, 0), start)
+        start = max((index for index in above if block.rows[index].line.gap), default=start)
     return replace(block, rows=block.rows[start:])
 
 
@@ -86,16 +88,9 @@ def _drop_page_ending(lyric: Lyric) -> None:
     *earlier, last = lyric.parts
     if any(line.gap for part in earlier for line in part.lines[1:]):
         return
-    starts = [index for index, line in enumerate(last.lines) if index and line.gap]
-    for start, end in pairwise([*starts, len(last.lines)]):
-        if not _is_stanza(last.lines[start:end]):
-            lyric.left_out.append(last.lines[start].text)
-            del last.lines[start:]
+    last.lines, *further = paragraphs(last.lines)
+    for lines in further:
+        if not is_stanza([line.text for line in lines], lyric.script):
+            lyric.left_out.append(lines[0].text)
             return
-
-
-def _is_stanza(lines: list[Line]) -> bool:
-    texts = [line.text for line in lines]
-    if len(texts) == 1:
-        return texts[0].startswith("(") and sounds_sung(texts[0])  # a cue for the refrain
-    return max(map(len, texts)) <= LONGEST_SUNG_LINE and sounds_sung(" ".join(texts))
+        last.lines += lines

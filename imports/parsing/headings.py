@@ -11,26 +11,28 @@ from .writing import is_english, outline
 
 # Patterns over `outline`, so that one entry covers every script and spelling.
 SAHITYA = r"[sc]?ity?(?:mu?)?"
-SWARA = r"[sc]u?vr(?:mu?|mulu|m?s|nkl)?"
-CHARANAM = r"crn(?:mu?|mulu|m?s|nkl)?"
+ENDING = r"(?:mu?|mulu|m?s|(?:[nm]?k){1,2}lu?)?"  # singular or plural, in each language
+SWARA = rf"[sc]u?vr{ENDING}"
+CHARANAM = rf"crn{ENDING}"
+SARANAM = "srnm"  # how Tamil speakers spell it, and also a word of many lyrics
 SOLKATTU = r"[scj]olu?k(?:e?tu?|tus|tukl)"
 SWARA_KIND = rf"(?:cit[ie]?|mukt?y?i|etukt[ie]?|{SOLKATTU}|{CHARANAM})"
 NAMES = {
     "pallavi": r"plvi|etupu",
     "anupallavi": r"nuplvi|totupu",
-    "samashti_charanam": rf"[sc]msti(?:{CHARANAM}|srnm)",
+    "samashti_charanam": rf"[sc]msti(?:{CHARANAM}|{SARANAM})",
     "charanam": rf"{CHARANAM}|etuk?t?plvi|mutipu",
     "madhyama_kala": rf"mt(?:y|i|iy)m(?:kl(?:mu?)?(?:{SAHITYA})?|{SAHITYA})",
     "swara_sahitya": rf"{SWARA_KIND}?{SWARA}{SAHITYA}|sitym",
     "solkattu": rf"{SOLKATTU}(?:{SWARA})?|jtis?|konkol",
-    "chittaswaram": rf"{SWARA_KIND}{SWARA}|svr(?:m|ms)",
+    "chittaswaram": rf"{SWARA_KIND}{SWARA}|svr(?:m|ms|s)",
     "sthayi": r"styi",
     "antara": r"[nm]trs?",
     "verse": rf"slok(?:mu?)?|virutm|ptymu?|curnik|tokiyr|verse|stnz|nupntm|notu?{SWARA}(?:{SAHITYA})?",
 }
-# Words of lyrics, which are headings only when numbered.
+# Words of lyrics, which are headings only when numbered, or by their position.
 NUMBERED_NAMES = {
-    "srnm": "charanam",
+    SARANAM: "charanam",
     "svr": "chittaswaram",
     "sity": "swara_sahitya",
     "kni": "verse",
@@ -38,7 +40,7 @@ NUMBERED_NAMES = {
 }
 OPENING_KINDS = ("pallavi", "sthayi")
 # Their names are also words that can fill a line of a lyric.
-SUNG_NAMES = ("charanam", "solkattu", "sthayi", "antara")
+SUNG_NAMES = ("charanam", "sthayi", "antara")
 NAME = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in NAMES.items()))
 ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "IX": 9, "X": 10}
 LONGEST_NAME = 45
@@ -57,9 +59,10 @@ SPELLINGS = {
     "samashti_charanam": "samashticaranam samashticharanam",
     "madhyama_kala": "madhyamakalam madhyamakalasahityam",
     "chittaswaram": "cittasvaram cittaswaram chittaswaram muktayisvaram muktayiswaram",
+    "sthayi": "sthayi",
     "solkattu": "solkattu sholkattu colkattu sollukattu",
 }
-RUN_IN = re.compile(r"(?P<name>\S{5,14}(?P<number> \d\d?)?) (?P<text>.+)")
+RUN_IN = re.compile(r"(?P<name>\S{5,14}(?P<number> \d\d?,?)?) (?P<text>.+)")
 NAMED = re.compile(
     rf"[-–—•*=(\[ ]{{0,4}}(?:(?P<before>\d\d?)[.)] ?)?(?P<name>[^\d:(\[][^:(\[]{{2,{LONGEST_NAME}}}?)"
     rf"(?:[-–. ]{{0,3}}[(\[]?(?P<number>\d\d?|\b(?:{'|'.join(ROMAN)})\b)[a-z]?)?[-–—•*=)\]. ]{{0,4}}"
@@ -67,21 +70,27 @@ NAMED = re.compile(
 )
 
 LETTERS = {
-    "pallavi": "P p Pa pa प ப ప ಪ പ",
-    "anupallavi": "A a AP Ap ap A.P a.p a.pa अ அ అ ಅ അ अनु அனு అను ಅನು അനു अ.प அ.ப అ.ప ಅ.ಪ അ.പ",
-    "charanam": "C c Ch ch CH ca cha च ச చ ಚ ച",
+    "pallavi": "P p Pa pa Pal प ப ప ಪ പ",
+    "anupallavi": "A a AP Ap ap Apa apa Anu A.P a.p A.Pa a.pa अ அ అ ಅ അ अनु அனு అను ಅನು അനു"
+    " अ.प அ.ப అ.ప ಅ.ಪ അ.പ अप அப అప ಅಪ അപ",
+    "charanam": "C c Ch ch CH Ca ca Cha cha Char च ச చ ಚ ച",
     "samashti_charanam": "SC",
     "madhyama_kala": "MK MKS",
     "swara_sahitya": "S SS Sv sv SV sva स्व ஸ்வ స్వ ಸ್ವ സ്വ",
 }
 KIND_OF_LETTER = {letter: kind for kind, letters in LETTERS.items() for letter in letters.split()}
+# Like those in lower case, these are words or parts of words unless a stop follows.
+WORD_LIKE_LETTERS = {"Pa", "Pal", "Apa", "Anu", "Ca", "Cha", "Char", "अप", "அப", "అప", "ಅಪ", "അപ"}
+LETTER = "|".join(letter.replace(".", r"\. ?") for letter in sorted(KIND_OF_LETTER, key=len, reverse=True))
+# Alone, "(A)" is a cue for a refrain that begins with that letter.
+BRACKETED = re.compile(r"\[([A-Z][A-Za-z. \d]{0,5})\]|\(?([A-Z][A-Z. \d]{0,4})\)(?= )")
 MARKER = re.compile(
-    rf"(?:(?:\|\||॥) ?)?(?P<letter>{'|'.join(map(re.escape, sorted(KIND_OF_LETTER, key=len, reverse=True)))})"
+    rf"(?:(?:\|\||॥) ?)?(?P<letter>{LETTER})"
     r"(?:[-. ]{0,2}(?P<number>\d\d?)(?P<part> ?\([A-Za-z]\)|[A-Ba-b]\b)?)?"
-    r"(?:(?P<stop>\.? ?(?:\|\||॥|:)| ?\.(?!\.)| [-–](?= )) ?| |$)(?P<text>.*)"
+    r"(?:(?P<stop>\.? ?(?:\|\||॥|:)| ?\.(?!\.)| [-–](?= )|(?<=[A-Z\d])-(?= )) ?| |$)(?P<text>.*)"
 )
 VOWEL = re.compile("[aeiou]", re.I)
-NUMBERED = re.compile(r"\(?(?P<number>\d\d?)(?P<part>[a-d])?(?:(?P<stop>[.):]) ?| |$)(?P<text>.*)")
+NUMBERED = re.compile(r"\(?(?P<number>\d\d?)(?P<part>[a-d]| [a-d]$)?(?:(?P<stop>[.):]) ?| |$)(?P<text>.*)")
 
 RAGA_WORD = r"(?:r[aāA]a?ga(?:[mMṃṁ]u?)?|[Rr][aāA]a?g[aA][mM]?|राग[ंः]?|रागम्|ராக[3³₃]?ம்|రాగం|రాగమ్|ರಾಗಂ|ರಾಗಮ್|രാഗം|രാഗമ്)"
 RAGA_NAME = r"(?P<name>[^\s:()]{2,30}(?: [^\s:()]{2,30}){0,2})"
@@ -113,12 +122,26 @@ def read_heading(line: Line) -> Heading | None:
     return _named(line) or _marker(line) or _numbered(line.text)
 
 
+def is_plain_heading(line: Line) -> bool:
+    """Whether it is a heading wherever it stands."""
+    heading = read_heading(line)
+    return heading is not None and heading.style in ("name", "marker")
+
+
+def kind_named_in(text: str) -> str | None:
+    """The section type that the last such word names, as in "mudrA caraNam"."""
+    for sound in map(outline, reversed(text.replace("/", " ").split())):
+        if kind := (name.lastgroup if (name := NAME.fullmatch(sound)) else NUMBERED_NAMES.get(sound)):
+            return kind
+    return None
+
+
 def read_run_in_heading(line: Line) -> Heading | None:
     """A section's name with nothing between it and the words, as when a page forgets a line break."""
     found = RUN_IN.fullmatch(line.text)
     if not found or not (line.gap or found["number"]):
         return None
-    heading = _named(Line(found["name"]))
+    heading = _named(Line(found["name"].removesuffix(",")))
     return replace(heading, text=found["text"]) if heading and not is_english(line.text) else None
 
 
@@ -174,7 +197,7 @@ def _whole_name(text: str) -> Heading | None:
     if rest.isdecimal() and len(rest) < 3:
         number, rest = rest, ""
     name = NAME.fullmatch(sound)
-    kind = name.lastgroup if name else number and NUMBERED_NAMES.get(sound)
+    kind = name.lastgroup if name else (number or (sound == SARANAM and ":" in text)) and NUMBERED_NAMES.get(sound)
     if not kind:
         return None
     return Heading(kind, (ROMAN.get(number) or int(number)) if number else None, rest, "name", found["note"] or "")
@@ -185,24 +208,27 @@ def _marker(line: Line) -> Heading | None:
     marked = bool(alone and not alone["text"] and text.startswith(line.lead))
     if marked and text[len(line.lead) :][:1].isalpha():
         text = f"{line.lead} {text[len(line.lead) :]}"
-    found = MARKER.fullmatch(text)
-    if not found or _is_look_alike(found):
+    if bracketed := BRACKETED.match(text):
+        text = f"{bracketed[1] or bracketed[2]}:{text[bracketed.end() :]}"
+    if not (found := MARKER.fullmatch(text)):
+        return None
+    kind = KIND_OF_LETTER[found["letter"].replace(" ", "")]
+    if _is_look_alike(found, kind):
         return None
     number = int(found["number"]) if found["number"] else None
     style: Literal["marker", "bare"] = "marker" if found["stop"] else "bare"
-    return Heading(KIND_OF_LETTER[found["letter"]], number, found["text"], style, marked=marked)
+    return Heading(kind, number, found["text"], style, marked=marked)
 
 
-def _is_look_alike(marker: re.Match[str]) -> bool:
+def _is_look_alike(marker: re.Match[str], kind: str) -> bool:
     letter, number, stop, text = marker.group("letter", "number", "stop", "text")
-    kind = KIND_OF_LETTER[letter]
     if letter.isascii() and text and text.isascii() and not VOWEL.search(text):  # notation: P D N S
         return True
     if not letter.isascii() and (stop or "").startswith((" -", " –")):  # a key to the script: ச3 - ஜ
         return True
     if kind == "swara_sahitya" and not number:
         return True
-    return not stop and bool(kind.endswith("pallavi") if number else letter.islower() or letter == "Pa")
+    return not stop and bool(kind.endswith("pallavi") if number else letter.islower() or letter in WORD_LIKE_LETTERS)
 
 
 def _numbered(text: str) -> Heading | None:

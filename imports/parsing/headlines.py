@@ -11,6 +11,13 @@ PARTS = re.compile(r" [-–—|] ?|[-–—] |[–—]|[.,;] ")
 TALA_NAME = re.compile(
     r"(?:misr|k[nm]t|tisr|ctu?r?sr)?(?:ti|testi|mtyti|rupkm?|[cs]pu|jmp[ei]?|tr?i?r?iputi?|t|ekm?|mtym?|truvm?)"
 )
+TALA_WORD = r"(?:th?[aā]a?[lḷ]a[mṁṃ]?|(?:ताल|ताळ|తాళ|ತಾಳ|താള|தாள)\S{0,2})"
+UNPUNCTUATED = re.compile(
+    r"(?P<word>[^\s-]{3,7})[- ]{1,3}(?P<raga>[^\s:,.;|-]+(?: [^\s:,.;|-]+)??) "
+    rf"(?:{TALA_WORD} (?P<after>.+)|(?P<before>(?:(?:mi|kh?an|tis|मि|మి|ಮಿ|മി|மி)\S+ )?\S+?) ?{TALA_WORD})",
+    re.I,
+)
+ASIDE = re.compile(r" ?\([^()]*\)")
 MOST_WORDS = 4
 LONGEST_HEADLINE = 120
 
@@ -19,9 +26,13 @@ def read_headline(text: str) -> Post | None:
     """Only where the text makes it plain: by the word for raga, or by a tala's name in third place."""
     if len(text) > LONGEST_HEADLINE or is_english(text) or text.endswith("."):
         return None
-    parts = [part.strip() for part in PARTS.split(text)]
+    if post := _read_unpunctuated(text):
+        return post
+    parts = [part.strip() for part in (PARTS.split(text) if PARTS.search(text) else text.split("-"))]
     ragas, talas = ([_without(word, part) for part in parts] for word in (RAGA, TALA))
-    tala = next((place for place in range(1, len(parts)) if talas[place] or _is_tala(parts[place], place)), None)
+    tala = next(
+        (place for place in range(1, len(parts)) if talas[place] or (place > 1 and _is_tala(parts[place]))), None
+    )
     raga = next((place for place, name in enumerate(ragas) if name and (place or tala == 1)), None)
     if raga is None and tala and tala > 1:
         raga = tala - 1
@@ -34,6 +45,15 @@ def read_headline(text: str) -> Post | None:
     )
 
 
+def _read_unpunctuated(text: str) -> Post | None:
+    """From "rAgam x tALam y", "rAga x y tALa" or "rAga x ytALa", where y is a tala's name."""
+    found = UNPUNCTUATED.fullmatch(ASIDE.sub("", text.strip("-–() ") + ")").rstrip(") "))
+    if not found or not re.fullmatch(RAGA, outline(found["word"])):
+        return None
+    tala = found["before"] or found["after"]
+    return Post(raga=found["raga"], tala=tala) if _is_tala(tala) else None
+
+
 def _without(word: str, part: str) -> str:
     """The name in "rAgaM tODi" or "tODi rAgaM"; empty if the part lacks the word."""
     words = part.replace(":", " ").split()
@@ -44,6 +64,10 @@ def _without(word: str, part: str) -> str:
     return ""
 
 
-def _is_tala(part: str, place: int) -> bool:
+def _is_tala(part: str) -> bool:
     words = part.partition("(")[0].split()
-    return place > 1 and 0 < len(words) < 3 and len(words[-1]) > 2 and bool(TALA_NAME.fullmatch(outline(words[-1])))
+    return (
+        0 < len(words) < 3
+        and len(words[-1]) > 2 * words[-1].isascii()
+        and bool(TALA_NAME.fullmatch(outline(words[-1])))
+    )

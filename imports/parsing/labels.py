@@ -8,13 +8,17 @@ from .writing import outline
 SCRIPT = r"(?:english|roman|devanagari|sanskrit|tamil|tamizh|telugu|kannada|malayalam)"
 ENDING = r"[-–—:. ]{0,4}(?:\([^()]{0,80}\)[-–—:. ]{0,4})?"
 CREDIT = r"(?: (?:courtesy|by|from) [^:]{0,60})?"
+SECTION = r"(?:(?:anu ?)?pallavi|ch?aranam(?: \d\d?)?)"
 LABELS = {
     "lyric": (
         rf"(?:(?:lyrics? )?in )?{SCRIPT}(?: (?:script|transliteration|version|lyrics?|text|font){CREDIT})?"
         r"|transliteration"
     ),
-    "gloss": r"word[- ](?:by|for|to)[- ]word(?: meanings?)?",
-    "meaning": rf"(?:english )?(?:gist|meanings?|translation|summary)(?: in english)?{CREDIT}",
+    "gloss": r"word[- ](?:by|for|to)[- ]word(?: meanings?)?|word meanings?",
+    "meaning": (
+        rf"(?:english |{SECTION} )?(?:gist|meanings?|translation|summary)"
+        rf"(?: in english| (?:of|for) (?:the )?(?:{SECTION}|song|lyrics?))?{CREDIT}"
+    ),
     "variants": r"(?:notes ?[-–—:] ?)?(?:variations?|variants?|path?anth?aram?)",
     "note": r"notes?|explanation|commentary|குறிப்புகள்",
     "other": (
@@ -36,11 +40,18 @@ MENU = re.compile(rf"meaning of (?:the )?kr?ith?i.{{0,60}}|{SCRIPT}(?:[-|/, ]{{1
 CONTROL = re.compile(
     r"\W{0,3}(?:(?:show|hide|view|read|see|click|listen|download|share|play|watch|print|copy|toggle)"
     r"(?: (?:to|the|this|it|on|here|all|more|less|details?|meanings?|notation|lyrics?"
-    r"|audio|video|pdf|song|\w+ing)){0,4}"
+    r"|audio|video|youtube|pdf|song|\w+ing)){0,4}"
     r"|(?:audio|video|youtube|mp3)(?: links?)?|advertisements?|sponsored(?: links?)?|loading)\W{0,3}",
     re.I,
 )
-ADDRESS = re.compile(r" ?[(\[]?(?:https?://|www\.)\S+")
+VERSION_NOTE = re.compile(r"\(?(?:alternat\w+|another|other|second) (?:version|lyric|reading)s?\b.{0,60}", re.I)
+# What a blog prints under a post.
+POST_FOOTER = re.compile(
+    r"(?:share|like) this\W{0,3}|related(?: posts)?:?|posted (?:by|in|on) .*"
+    r"|(?:labels?|tags?|categor(?:y|ies)|singers?|sung by|artiste?s?|album|source|courtesy) ?:.*",
+    re.I,
+)
+ADDRESS = re.compile(r" ?[(\[]?(?:https?://|www\.|youtu\.be/)\S+")
 
 
 def read_label(line: Line) -> tuple[str | None, str]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from html import escape
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from bs4 import BeautifulSoup, NavigableString, Tag
@@ -63,6 +63,11 @@ def plain_text(html: str) -> str:
 
 def as_text(lines: list[Line]) -> str:
     return "".join(("\n\n" if line.gap else "\n") + line.text for line in lines).strip()
+
+
+def paragraphs(lines: list[Line]) -> list[list[Line]]:
+    starts = [index for index, line in enumerate(lines) if line.gap or not index]
+    return [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
 
 
 def text_as_html(text: str) -> str:

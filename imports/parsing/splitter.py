@@ -6,11 +6,12 @@ from .blocks import Block, Row
 from .closing_markers import read_closing_marker
 from .credits import is_credit
 from .headings import OPENING_KINDS, SUNG_NAMES, Heading, read_heading, read_raga, read_section_raga
-from .labels import ADDRESS, CONTROL
+from .interleaved import one_block_per_script
+from .labels import ADDRESS, CONTROL, POST_FOOTER, VERSION_NOTE
 from .lyric import Lyric, Part
-from .markup import Line
+from .markup import Line, paragraphs
 from .positions import with_unknown_headings
-from .writing import is_english, main_script, outline, script_of, sounds_sung
+from .writing import is_english, is_glossary, is_stanza, main_script, outline, script_of, sounds_sung
 
 # Scales and talas are printed between the verses of a ragamalika.
 MUSIC_NOTE = re.compile(
@@ -19,11 +20,11 @@ MUSIC_NOTE = re.compile(
     re.I,
 )
 GAIT = re.compile(r"(?:tisr|tirisr|misr|k[nm]t|ctur?sr)(?:kti|nti|nt)")  # the outline of "(tiSra gati)"
-VERSION_NOTE = re.compile(r"\(?(?:alternat\w+|another|other|second) (?:version|lyric|reading)s?\b.{0,60}", re.I)
 # Keys to a script ("ஸ1 श - शिव") and headlines ("title - raga") pair things with a dash.
 KEY_OR_HEADLINE = re.compile(r" [-–—]|[-–—] |:")
 DASHED_NOTE = re.compile(r"(?:\S+ ){1,3}[-–—] ")
 LOOSE_FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹]+|(?<![^\s(])\d\d?(?=[^\W\d]{2})|\[\d\d?\]")
+SENTENCE_END = re.compile(r"(?:[A-Z].*|\S+(?: \S+)?)[.!?]")
 NUMBERED_KINDS = ("charanam", "swara_sahitya", "chittaswaram", "antara", "verse")
 AFTER_PALLAVI = {"anupallavi", "charanam", "samashti_charanam", "swara_sahitya"}
 LOOK_AHEAD = 12
@@ -31,22 +32,30 @@ LOOK_AHEAD = 12
 
 def split_sections(
     block: Block, *, ragamalika: bool = False, english: bool = False, tamil_prose: bool = False
-) -> Lyric | None:
-    """The lyric in this block, if any. In an `english` song, English lines are not taken for remarks."""
+) -> list[Lyric]:
+    """The lyric of each script in this block. In an `english` song, English lines are not taken for remarks."""
+    lyrics = (_split(copy, ragamalika, english, tamil_prose) for copy in one_block_per_script(block))
+    return [lyric for lyric in lyrics if lyric]
+
+
+def _split(block: Block, ragamalika: bool, english: bool, tamil_prose: bool) -> Lyric | None:
     rows = block.rows
     if block.opening and block.opening.kind in OPENING_KINDS:
         start = next(index for index, row in enumerate(rows) if row.heading is block.opening)
     else:
         start = next((index for index, row in enumerate(rows) if _can_open(row)), len(rows))
-    texts = [row.heading.text if row.heading else row.line.text for row in rows[start:] or rows]
+    texts = [row.words for row in rows[start:] or rows]
     # A site's English, or a meaning after each section, can have more lines than the lyric.
     script = block.script if block.script != "latin" and block.script else main_script(texts)
     if not script:
         return None
     if not (tamil_prose and script == "tamil"):
         rows = with_unknown_headings(rows, start, ragamalika=ragamalika)
+        start = next((index for index, row in enumerate(rows[:start]) if row.heading and row.heading.label), start)
     lyric = Lyric(script, left_out=list(block.left_out), interruptions=block.interruptions)
-    _Splitter(rows, lyric, ragamalika, english).read(start)
+    splitter = _Splitter(rows, lyric, ragamalika, english)
+    splitter.read(start)
+    lyric.left_out += splitter.guessed_ragas
     lyric.left_out += [part.label for part in lyric.parts if part.label and not part.lines]
     lyric.parts = [part for part in lyric.parts if part.lines]
     return lyric if lyric.parts else None
@@ -62,6 +71,11 @@ def _is_control(line: Line) -> bool:
     )
 
 
+def _unadorned(name: str) -> str:
+    name = name.strip("-–—: ")
+    return name[1:-1] if name.startswith("(") and name.endswith(")") else name
+
+
 def _can_open(row: Row) -> bool:
     heading = row.heading
     if not heading or not heading.kind:
@@ -75,17 +89,21 @@ class _Splitter:
         self.parts = lyric.parts
         self.kinds: set[str] = set()
         self.raga: str | None = None
+        self.last_raga: str | None = None  # that of the last line of the lyric
         self.prose: list[Line] | None = None  # the paragraph of English that is being read
         named = [index for index, row in enumerate(rows) if row.heading and row.heading.kind]
         self.last_heading = named[-1] if named else -1
         charanams = [row.line.gap or h.marked for row in rows if (h := row.heading) and h.kind == "charanam"]
         self.spaced = not charanams or any(charanams)
+        self.guessed_ragas: list[str] = []  # since the last line of the lyric
+        self.directions: list[str] = []  # reported only if more of the lyric follows
+        self.headings_are_paragraphs = False
 
     def read(self, start: int) -> None:
         for index in range(self.first_line(start), len(self.rows)):
             line, heading = self.rows[index].line, self.rows[index].heading
             is_past_headings = index > self.last_heading and bool(self.parts)
-            if line.gap and self.prose and is_past_headings:
+            if line.gap and self.prose and is_past_headings and not self.goes_on(index):
                 return
             if line.gap or (heading and heading.kind and heading.style != "bare"):
                 self.prose = None
@@ -96,10 +114,14 @@ class _Splitter:
             elif not script_of(line.text):
                 continue
             elif _is_direction(line.text):
-                self.lyric.left_out += [line.text] * (not is_past_headings and bool(self.parts))
-            elif self.names_raga(line.text):
+                self.directions += [line.text] if self.parts else []
+            elif self.names_raga(index):
                 continue
+            elif is_past_headings and POST_FOOTER.fullmatch(line.text):
+                self.lyric.left_out.append(line.text)
+                return
             elif line.rule and is_past_headings and self.last_heading >= 0 and self.parts[-1].lines:
+                self.lyric.left_out += [line.text] if self.is_stanza_at(index) else []
                 return
             elif self.is_prose(line):
                 self.prose = self.lyric.prose.setdefault(len(self.parts), [])
@@ -112,21 +134,47 @@ class _Splitter:
                 if is_past_headings and line.gap and not line.text.startswith("(") and self.parts[-1].lines:
                     return
 
-    def names_raga(self, text: str) -> bool:
-        """A ragamalika's section may open with its raga's bare name."""
-        if not (self.ragamalika and self.parts and not self.parts[-1].lines and (named := read_section_raga(text))):
+    def goes_on(self, index: int) -> bool:
+        """Whether the paragraph after the last heading's meaning is more of the lyric."""
+        row = self.rows[index]
+        if not row.heading:
+            return len(self.lyric.prose) > 1 and self.is_stanza_at(index)
+        words = row.words or self.below(index).text
+        return script_of(words) == self.lyric.script and sounds_sung(words) and self.fits(row.heading, index)
+
+    def is_stanza_at(self, index: int) -> bool:
+        lines = paragraphs([row.line for row in self.rows[index : index + LOOK_AHEAD]])[0]
+        return is_stanza([line.text for line in lines], self.lyric.script)
+
+    def below(self, index: int) -> Line:
+        """The next line, or an empty one if a heading or nothing follows."""
+        return next((row.line for row in self.rows[index + 1 : index + 2] if not row.heading), Line(""))
+
+    def names_raga(self, index: int) -> bool:
+        """A ragamalika's section may open with its raga's bare name, and a link names one anywhere."""
+        line, below = self.rows[index].line, self.below(index)
+        if not self.ragamalika or not self.parts:
             return False
-        self.raga = named[0]
-        self.add(Line(named[1]))
-        return True
+        opens_section, spaces = not self.parts[-1].lines, line.text.count(" ")
+        if opens_section and (named := read_section_raga(line.text)):
+            self.name_raga(named[0])
+            self.add(Line(named[1]))
+            return True
+        is_short = spaces <= below.gap and len(below.text) > 1.5 * len(line.text) and line.text[-1].isalpha()
+        is_due = line.link or (opens_section and self.raga == self.last_raga)
+        if is_short and is_due and not (_is_control(line) or self.is_music(below.text)):
+            self.name_raga(line.text)
+            return True
+        return False
 
     def is_prose(self, line: Line) -> bool:
         """Whether this is in a paragraph of English under a section, which may be its meaning."""
         if self.english or script_of(line.text) != "latin" or _is_control(line):
             return False
         if self.prose:
-            return self.lyric.script != "latin" or not sounds_sung(line.text) or line.text[-1] in ".!?"
-        return bool(self.parts and self.parts[-1].lines) and not line.text.startswith("(") and is_english(line.text)
+            return self.lyric.script != "latin" or not sounds_sung(line.text) or bool(SENTENCE_END.fullmatch(line.text))
+        is_under_words = bool(self.parts and self.parts[-1].lines) and not line.text.startswith("(")
+        return is_under_words and (is_english(line.text) or is_glossary(line.text))
 
     def first_line(self, start: int) -> int:
         """Where the lyric begins: at its first heading, or above it if the pallavi has none."""
@@ -180,7 +228,7 @@ class _Splitter:
                 or heading.kind not in SUNG_NAMES
                 or not (last.number or last.style in ("bare", "marker"))
             )
-        if heading.style in ("marker", "guess"):
+        if heading.style in ("marker", "guess") or (not heading.text and line.gap and self.below(index).gap):
             return True
         if heading.number:
             return set_apart or heading.number == (last.number or 0) + 1
@@ -204,14 +252,18 @@ class _Splitter:
 
     def is_raga_name(self, heading: Heading, index: int) -> bool:
         """Whether the words after a ragamalika's heading name the section's raga."""
-        if not self.ragamalika or not heading.text or heading.text.count(" ") > 1 + (not heading.kind):
+        name = _unadorned(heading.text)
+        if not self.ragamalika or not name or name.count(" ") > 1 + (not heading.kind):
             return False
         if heading.kind:
-            return heading.style == "name"
-        below = self.rows[index + 1 : index + 2]
-        if not below or below[0].heading or _is_direction(self.rows[index].line.text):
-            return False
-        return below[0].line.gap or len(below[0].line.text) > 2 * len(heading.text)
+            return heading.style == "name" and index + 1 < len(self.rows)
+        below = self.below(index)
+        return not _is_direction(self.rows[index].line.text) and (below.gap or len(below.text) > 2 * len(name))
+
+    def qualifies(self, heading: Heading, index: int) -> bool:
+        """Where headings are paragraphs of their own, a few words beside one describe its section."""
+        is_short = heading.style == "name" and heading.text.count(" ") < 3
+        return self.headings_are_paragraphs and is_short and self.below(index).gap
 
     def is_outdone(self, heading: Heading, index: int) -> bool:
         """Whether a line soon after this one has a better claim to be the anupallavi's marker."""
@@ -227,25 +279,27 @@ class _Splitter:
         kind = heading.kind or (last.kind if last.kind in NUMBERED_KINDS or not last.lines else "charanam")
         self.parts.append(Part(kind, heading.number, heading.style, heading.label))
         self.kinds.add(kind)
-        if heading.note and heading.kind:
-            self.read_note(heading.note)
+        note = heading.note if heading.kind and self.ragamalika else ""
+        if note and not is_english(note) and not read_heading(Line(note)):
+            self.name_raga(note)
         if not heading.text:
+            self.headings_are_paragraphs |= self.below(index).gap
             return
         if raga := read_raga(heading.text, ragamalika=self.ragamalika):
             self.raga = raga
         elif self.is_raga_name(heading, index):
-            self.raga = read_raga(f"({heading.text})", ragamalika=True) or heading.text
+            self.name_raga(_unadorned(heading.text))
         elif (inner := read_heading(Line(heading.text))) and inner.style == "name" and not inner.text:
             self.parts[-1].kind = inner.kind if inner.kind != "madhyama_kala" else kind
-        elif self.is_remark(heading.text):
+        elif self.is_remark(heading.text) or self.qualifies(heading, index):
             self.lyric.left_out.append(heading.text)
         else:
             self.add(Line(heading.text))
 
-    def read_note(self, note: str) -> None:
-        """In a ragamalika, what a heading has in brackets is its raga."""
-        if self.ragamalika and not is_english(note) and not read_heading(Line(note)):
-            self.raga = read_raga(f"({note})", ragamalika=True) or note
+    def name_raga(self, text: str) -> None:
+        """From a name, with or without the word for raga."""
+        self.raga = read_raga(f"({text})", ragamalika=True) or text
+        self.guessed_ragas.append(self.raga)
 
     def change_raga(self, raga: str) -> None:
         self.raga = raga
@@ -256,8 +310,8 @@ class _Splitter:
 
     def add(self, line: Line) -> None:
         text = line.text
-        if "//" in text or "www." in text:
-            self.lyric.left_out += [address.strip() for address in ADDRESS.findall(text)]
+        if addresses := ADDRESS.findall(text):
+            self.lyric.left_out += [address.strip() for address in addresses]
             text = ADDRESS.sub("", text)
         if text and self.parts and (marker := read_closing_marker(text)) and marker[1].kind == self.parts[-1].kind:
             text = marker[0]
@@ -267,5 +321,8 @@ class _Splitter:
         if not self.parts:
             follows = any(row.heading.kind in AFTER_PALLAVI for row in self.rows if row.heading)
             self.parts.append(Part("pallavi" if follows else "verse"))
+        self.lyric.left_out += self.directions + [raga for raga in self.guessed_ragas if raga != self.raga]
+        self.directions, self.guessed_ragas = [], []
         self.parts[-1].lines.append(line)
         self.parts[-1].ragas.append(self.raga)
+        self.last_raga = self.raga

@@ -16,8 +16,7 @@ def read_typed(text: str) -> Post:
     if any(block.opening or block.label for block in blocks):
         with suppress(NoLyric):
             post = read_content(Post(), lines, surely_a_song=True)
-            rows = (row for block in blocks for row in block.rows if not row.heading or row.heading.text)
-            _report_unread(post, [row.heading.text if row.heading else row.line.text for row in rows])
+            _report_unread(post, [row.words for block in blocks for row in block.rows])
             return post
     return Post(lyrics=_as_verses(lines))
 

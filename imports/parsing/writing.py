@@ -16,17 +16,20 @@ INDIC_SYLLABLE = re.compile("[{}]".format("".join(c for c in sorted(INDIC) if un
 VIRAMA = re.compile("[\u094d\u0bcd\u0c4d\u0ccd\u0d4d\u0d7a-\u0d7f]")
 DOUBLED = re.compile(r"(.)\1+")
 WORD = re.compile(r"[A-Za-z]+")
+GLOSSED = re.compile(r" [-–=] ([^;]+)")
+LONGEST_SUNG_LINE = 120
 LAST_LETTER = re.compile(r"[^\W\d](?![^\W\d])")
 # Most words of the Indian languages end in one of these, and few English ones do.
 INDIAN_ENDINGS = set("aiuomAIUEOMHNLāīūēōṃṁḥ")
 ENGLISH = """
     of and this these that with for from by which who whose you your please has have was were not been its his our they
-    also some all only will there other given sung found book books version versions lord song songs lyric lyrics
+    their also some all only will there other given sung found book books version versions lord song songs lyric lyrics
     available click contributed courtesy refer following contact
     when where what why how whom does did would should could shall thee thou thy thine into upon without always ever
     protect protects save bless worship worshipped praised praise adore salute meditate bestow grant remove come give
     god gods goddess mother father son daughter king feet eyes eyed face lotus mind heart world devotees grace mercy
 """
+ENGLISH_ENDING = re.compile(r"\b[A-Za-z][a-z]{1,20}(?:ing|[a-z]ed|tion|ght|[nl]ess|ous|ful|ies|[dklnrt]s)\b")
 ENGLISH_OR_INDIAN = "the is in to be us as are see it my we her here"
 SURE_WORDS = frozenset(ENGLISH.split())
 ENGLISH_WORDS = SURE_WORDS | set(ENGLISH_OR_INDIAN.split())
@@ -55,7 +58,9 @@ def is_english(text: str) -> bool:
     words = WORD.findall(text)
     # An inner capital marks transliteration, as in "thE".
     common = [word.lower() for word in words if word.lower() in ENGLISH_WORDS and word[1:].islower()]
-    enough = 2 if SURE_WORDS.intersection(common) else 3
+    shaped = [word for word in ENGLISH_ENDING.findall(text) if word.lower() not in ENGLISH_WORDS]
+    enough = 2 if shaped or SURE_WORDS.intersection(common) else 3
+    common += shaped
     return len(set(common)) >= enough and len(common) * 6 >= len(words)
 
 
@@ -65,6 +70,21 @@ def sounds_sung(text: str) -> bool:
         return script_of(text) is not None
     endings = LAST_LETTER.findall(text)
     return sum(letter in INDIAN_ENDINGS for letter in endings) * 5 >= len(endings) * 2 and not is_english(text)
+
+
+def is_glossary(text: str) -> bool:
+    """Whether this pairs words with their English, as in "gOpa - cowherd; bAla - boy"."""
+    meanings = GLOSSED.findall(text) if ";" in text else []
+    return len(meanings) > 1 and not sounds_sung(" ".join(meanings))
+
+
+def is_stanza(texts: list[str], script: str | None) -> bool:
+    """Whether a paragraph with no heading could be more of a lyric in this script."""
+    if script_of(texts[0]) != script or is_glossary("; ".join(texts)):
+        return False
+    if len(texts) == 1:
+        return texts[0].startswith("(") and sounds_sung(texts[0])  # a cue for the refrain
+    return max(map(len, texts)) <= LONGEST_SUNG_LINE and sounds_sung(" ".join(texts))
 
 
 def outline(text: str) -> str:

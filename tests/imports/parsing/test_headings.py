@@ -6,7 +6,8 @@ from imports.parsing.markup import Line
 SPELLINGS = {
     ("pallavi", None): "pallavi|Pallavi:|PALLAVI -|[Pallavi]|पल्लवि|पलल्लवि|பல்லவி|పల్లవి|ಪಲ್ಲವಿ|പല്ലവി|P|प.",
     ("anupallavi", None): "anupallavi|Anu Pallavi|anu-pallavi|अनुपल्लवि|அனுபல்லவி|அநுபல்லவி|అనుపల్లవి|AP:|ಅ.",
-    ("charanam", None): "caraNam|Charanam|caraṇaṁ|caraNamu|caraNams|चरणम्|चरणं|चरनम्|சரணம்|சரனம்|చరణం|ಚರಣ|ചരണമ്",
+    ("charanam", None): "caraNam|Charanam|caraṇaṁ|caraNamu|caraNams|चरणम्|चरणं|चरनम्|சரணம்|சரனம்|చరణం|ಚರಣ|ചരണമ്"
+    "|சரணங்கள்|ചരണങ്ങൾ|ಚರಣಗಳು",
     (
         "charanam",
         2,
@@ -30,7 +31,18 @@ def test_headings_in_every_spelling(meaning, spellings):
     "text",
     [
         *("caraNam bhava tAraNambu", "SaraNam", "caraNamE", "pallava pAda", "sItAya", "pallavi pADE vELa"),
-        *("a A i I", "S sh s h", "P D N S", "P , M G R", "ச3 - ஜ", "ப4 வர", "स्वप्न लोक", "A: S R2 G3"),
+        *(
+            "a A i I",
+            "S sh s h",
+            "P D N S",
+            "(A)",
+            "apa jaya",
+            "P , M G R",
+            "ச3 - ஜ",
+            "ப4 வர",
+            "स्वप्न लोक",
+            "A: S R2 G3",
+        ),
     ],
 )
 def test_look_alikes_are_not_headings(text):

@@ -38,7 +38,8 @@ def shape(post, script="latin"):
         ("xaraNam 3", "charanam", 3),
         ("caraNam 12a", "charanam", 12),
         ("12a", "charanam", 12),
-        ("sancAri", "unknown", None),
+        *((name, "charanam", None) for name in ("Saranam", "caraNam i", "Alternate version of caraNam", "C")),
+        *((name, "unknown", None) for name in ("sancAri", "II", "2nd speed", "2 kApi")),
         ("upa pallavi", "unknown", None),
         ("gadyam 2", "unknown", 2),
     ],
@@ -62,6 +63,50 @@ def test_a_short_line_of_the_lyric_is_no_heading(line):
     assert (shape(post)[1:], post.warnings) == ([("charanam", None, f"{TWO}\n{line}\n{THREE}")], [])
 
 
+def test_the_first_heading_can_be_unknown():
+    post = karnatik(paragraphs("dhruvam", ONE, "caraNam", TWO))
+    assert post.lyrics["latin"][0] == {"type": "unknown", "text": ONE, "label": "dhruvam"}
+
+
+def test_a_heading_that_runs_into_its_words_can_be_unknown():
+    post = elsewhere(f"Pallavi: {ONE}", f"Sanchari: {TWO}", f"Saranam: {THREE}", "Singer: Rama Devi")
+    assert shape(post) == [("pallavi", None, ONE), ("unknown", None, TWO), ("charanam", None, THREE)]
+
+
+@pytest.mark.parametrize("heading", ["caraNam - optional", "caraNam: rUpaka tALam", "anupallavi or samashTi caraNam"])
+def test_words_that_describe_a_heading_are_reported_and_not_sung(heading):
+    post = karnatik(paragraphs("pallavi", ONE, heading, TWO))
+    assert (shape(post)[1][2], len(post.left_out)) == (TWO, 1)
+
+
+def test_a_pallavi_with_no_heading_is_the_paragraph_above_the_anupallavi():
+    post = elsewhere("Welcome", ONE, f"Anupallavi\n{TWO}", f"Charanam\n{THREE}")
+    assert [(kind, text) for kind, _, text in shape(post)][:2] == [("pallavi", ONE), ("anupallavi", TWO)]
+
+
+def test_scripts_that_share_their_headings_are_each_read():
+    post = elsewhere("Pallavi\nగోప బాల నిన్ను కోరి\ngOpa bAla ninnu kOri", "Charanam\nపాప హర పరమ\npApa hara parama")
+    assert sections(post) == ["pallavi: gOpa bAla ninnu kOri", "charanam: pApa hara parama"]
+    assert sections(post, "telugu") == ["pallavi: గోప బాల నిన్ను కోరి", "charanam: పాప హర పరమ"]
+
+
+def test_a_translation_in_another_script_is_no_lyric():
+    post = elsewhere("Pallavi\ngOpa bAla ninnu kOri\nஇடையனே உனை நாடி", "Charanam\npApa hara parama\nதீவினை நீக்கு")
+    assert (list(post.lyrics), len(post.left_out)) == (["latin"], 2)
+
+
+@pytest.mark.parametrize(
+    "heading", ["{} - {}", "{} ({})", "caraNam {}, {}", "caraNam {}\n\n{}", "{}\n\n<a href=/>{}</a>"]
+)
+def test_a_ragamalika_names_its_ragas_in_many_ways(heading):
+    texts = ("pallavi sAma", ONE, heading.format(1, "kApi"), TWO, heading.format(2, "sindhu bhairavi"), THREE)
+    post = karnatik(paragraphs(*texts), raga="raagamaalika")
+    assert (post.ragas, [text for _, _, text in shape(post)]) == (
+        ["sAma", "kApi", "sindhu bhairavi"],
+        [ONE, TWO, THREE],
+    )
+
+
 def test_numbers_carry_on_from_a_named_heading():
     post = karnatik(paragraphs("pallavi", ONE, "caraNam 1", TWO, "2", THREE, "2a", ONE))
     assert [part[:2] for part in shape(post)[1:]] == [("charanam", 1), ("charanam", 2), ("charanam", 2)]
@@ -78,6 +123,10 @@ def test_a_ragamalika_numbers_its_sections_with_their_ragas():
     [
         ("latin", "gOpa bAla ninnu kOri", ("P ", "AP ", "C 1 ", "C 2 ")),
         ("latin", "gOpa bAla ninnu kOri", ("P: ", "A.P: ", "Ch1: ", "Ch2: ")),
+        ("latin", "gOpa bAla ninnu kOri", ("pa|| ", "apa|| ", "ca1|| ", "ca2|| ")),
+        ("latin", "gOpa bAla ninnu kOri", ("Pal: ", "Anu: ", "Char 1: ", "Cha 2: ")),
+        ("latin", "gOpa bAla ninnu kOri", ("(P) ", "AP) ", "[C1]\n", "C2- ")),
+        ("telugu", "గోప బాల నిన్ను కోరి", ("ప. ", "అ. ప. ", "చ1. ", "చ2. ")),
         ("telugu", "గోప బాల నిన్ను కోరి", ("ప|| ", "అ.ప|| ", "చ1 : ", "చ2 : ")),
         ("tamil", "கோப பால உன்னை நாடி", ("ப: ", "அ.ப: ", "ச1: ", "ச2: ")),
     ],
@@ -94,6 +143,9 @@ def test_markers_before_their_sections(script, words, markers):
     ("script", "words", "markers"),
     [
         ("kannada", "ಗೋಪ ಬಾಲ ಬಾರೊ ರಂಗ", ("||ಪ||", "|| ಅ.ಪ ||", "||೧||", "|| ೨ ||")),
+        ("kannada", "ಗೋಪ ಬಾಲ ಬಾರೊ ರಂಗ", ("[ಪ]", "[ಅ.ಪ]", "[೧]", "(೨)")),
+        ("kannada", "ಗೋಪ ಬಾಲ ಬಾರೊ ರಂಗ", ("ಪ", "ಅ.ಪ", "೧", "೨")),
+        ("kannada", "ಗೋಪ ಬಾಲ ಬಾರೊ ರಂಗ", ("llಪll", "IIಅ.ಪII", "ll೧ll", "ll 2 ll")),
         ("devanagari", "गोप बाल मम हृदये", ("॥ प ॥", "॥ अ.प. ॥", "॥ १ ॥", "॥२॥")),
         ("malayalam", "ഗോപ ബാല വരിക രാമ", ("|| പ ||", "|| അ ||", "|| 1 ||", "|| 2 ||")),
         ("latin", "gOpa bAla bArO ranga", ("|| pa ||", "||a.pa||", "||", "||")),
@@ -112,17 +164,52 @@ def test_two_scripts_with_closing_markers_are_both_read():
     assert len(post.lyrics["kannada"]) == 2
 
 
+def test_closing_markers_on_lines_of_their_own_and_a_stanza_after_the_last():
+    post = elsewhere(f"{ONE}\n||pa||", f"{TWO}\n||1||", THREE)
+    assert ([text for _, _, text in shape(post)], post.left_out) == ([ONE, TWO], THREE.split("\n")[:1])
+
+
+def test_sections_under_a_repeated_pallavi_are_not_lost_in_silence():
+    refrain = "పల్లవి\nగోప బాల నిన్ను కోరి"
+    post = elsewhere(refrain, "చరణం 1\nపాప హర పరమ పురుష", refrain, "చరణం 2\nచాప ధర రఘు వర ధీర")
+    assert "second version" in post.warnings[0]
+
+
+def test_a_cue_between_bars_stays_whole():
+    assert shape(elsewhere(f"{ONE} ||pallavi||", f"{TWO} ||gOpa||"))[1][2] == f"{TWO} ||gOpa||"
+
+
 def test_under_headings_a_closing_marker_is_a_cue_or_repeats_the_heading():
     post = elsewhere(f"Pallavi\n{ONE} || P ||", f"Charanam\n{TWO} || P ||")
     assert [text for _, _, text in shape(post)] == [ONE, f"{TWO} || P ||"]
 
 
-@pytest.mark.parametrize("label", ["Meaning:\n", "Meaning: ", "Translation - ", "భావం:\n", ""])
+@pytest.mark.parametrize("label", ["Meaning:\n", "Meaning: ", "Translation - ", "Meaning of pallavi:\n", "భావం:\n", ""])
 def test_a_meaning_after_each_section_is_set_apart(label):
     texts = zip(("Pallavi", "Charanam", "Charanam"), (ONE, TWO, THREE), "abc", strict=True)
     post = elsewhere(*(part for name, text, end in texts for part in (f"{name}\n{text}", f"{label}{GLOSS}{end}")))
     assert [text for _, _, text in shape(post)] == [ONE, TWO, THREE]
     assert (post.meaning, post.left_out) == (f"{GLOSS}a\n\n{GLOSS}b\n\n{GLOSS}c", [])
+
+
+@pytest.mark.parametrize("label", ["Meaning: ", ""])
+@pytest.mark.parametrize("number", ["", "2. "])
+def test_a_stanza_after_the_last_headings_meaning_is_kept(label, number):
+    meaning = label + GLOSS
+    post = elsewhere(f"Pallavi\n{ONE}", meaning, f"Charanams\n{TWO}", meaning, number + THREE, meaning)
+    assert "\n".join(text for _, _, text in shape(post)) == f"{ONE}\n{TWO}\n{THREE}"
+
+
+@pytest.mark.parametrize("english", ["Young damsels came running.", "gOpa - cowherd; bAla - boy; ninnu - you"])
+def test_a_meaning_under_each_line_is_set_apart(english):
+    post = elsewhere(f"Pallavi\ngOpa bAla\n{english}\nnanu brOva rAdA?\n{english}", f"Charanam\n{TWO}\n{english}")
+    assert [text for _, _, text in shape(post)] == ["gOpa bAla\nnanu brOva rAdA?", TWO]
+    assert english in post.meaning
+
+
+@pytest.mark.parametrize("footer", ["Share this:\nTwitter", "Singers: Rama Devi\nGopa Mala", "Labels: Sama"])
+def test_a_posts_footer_ends_the_lyric(footer):
+    assert shape(elsewhere(f"Pallavi\n{ONE}\nCharanam\n{TWO}\n{footer}"))[1][2] == TWO
 
 
 def test_controls_and_addresses_are_left_out_and_reported():
@@ -151,6 +238,12 @@ def test_further_stanzas_of_the_last_section_stay():
         ("rAga sudhA – sAma – Rupakam", ("sAma", "Rupakam", None)),
         ("gOpa bAla - Raga Sama", ("Sama", None, None)),
         ("సామ రాగం - రూపక తాళం", ("సామ", "రూపక", None)),
+        ("Raga-Sama\nTala-Misra Chapu", ("Sama", "Misra Chapu", None)),
+        ("Gopa Bala-Sama-Adi", ("Sama", "Adi", None)),
+        ("rāgaṁ sāma tāḷam rūpakam", ("sāma", "rūpakam", None)),
+        ("(ರಾಗ ಸಾಮ ಆದಿತಾಳ)", ("ಸಾಮ", "ಆದಿ", None)),
+        ("rAga sindhu bhairavi miSra cApu tALa", ("sindhu bhairavi", "miSra cApu", None)),
+        ("rAga sudhA rasa tALa", (None, None, None)),
         ("Songs - Lyrics - Home", (None, None, None)),
     ],
 )
@@ -167,7 +260,22 @@ def test_credits_under_the_lyric_are_not_part_of_it():
 def test_the_deity_and_temple_are_read_where_they_are_given_plainly():
     post = guru_guha(English=f"pallavi\n{ONE}\n\ncaraNam\n{TWO}\n\nkshEtra - kAnci\ndEvatA - kAmAkshi")
     assert (post.temple, post.deity, shape(post)[1][2]) == ("kAnci", "kAmAkshi", TWO)
-    assert elsewhere(f"Pallavi\n{ONE}", f"Charanam\n{TWO}", "Meaning\nkshEtra - field").temple is None
+    for ending in ("Other information: kshEtra - kAnci", f"Meaning\n{GLOSS}\n\nKshetra: kAnci"):
+        assert elsewhere(f"Pallavi\n{ONE}", f"Charanam\n{TWO}", ending).temple == "kAnci"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "\nMeaning\nkshEtra - Field",
+        "\nMeaning\ndEvatA: Gods",
+        "\nNotes\ndEvatA - celestials",
+        f"sthala - vAsa\n{THREE}",
+    ],
+)
+def test_a_glossary_or_a_sung_line_names_no_deity_or_temple(ending):
+    post = elsewhere(f"Pallavi\n{ONE}", f"Charanam\n{TWO}\n{ending}")
+    assert (post.deity, post.temple) == (None, None)
 
 
 @pytest.mark.parametrize("wrap", [lambda text: f"<noscript>{breaks(text)}</noscript>", str, str.encode])
@@ -194,16 +302,21 @@ LINES = [
     *("gOpa bAla ninnu kOri {}", "{} rAma", "{}", "({} rAma)", "2. {} rAma rAma", "AP {} rAma", "கோப {} பால"),
     *("This is the {} of the song.", "Meaning: you are {}", "tALam: {}", "Aa: S R2 {}", "{} - a word", "*{} rAma"),
     *("https://songs.example/{}", "<a href='/'>Open {} list</a>", "rAma {} || 1 ||", "kshEtra - {}", "Notation: {}"),
+    *("caraNam - {}", "1 {}", "Labels: {}", "Young damsels {} running", "{} - a cow; b - a boy"),
 ]
 
 
 @settings(max_examples=400)
-@given(st.lists(st.tuples(st.sampled_from(HEADINGS + LINES), st.sampled_from(["<br>", "<p>", "<hr>"]))), st.booleans())
-def test_every_line_between_the_first_and_last_heading_is_accounted_for(middle, is_known_site):
+@given(
+    st.lists(st.tuples(st.sampled_from(HEADINGS + LINES), st.sampled_from(["<br>", "<p>", "<hr>"]))),
+    st.booleans(),
+    st.sampled_from(["tODi", "raagamaalika"]),
+)
+def test_every_line_between_the_first_and_last_heading_is_accounted_for(middle, is_known_site, raga):
     marks = [f"vi{chr(98 + place % 24)}a{chr(98 + place // 24)}uni" for place in range(len(middle))]
     between = "".join(line.format(mark) + end for (line, end), mark in zip(middle, marks, strict=True))
     song = paragraphs("pallavi", ONE, "anupallavi", TWO) + between + paragraphs("caraNam 9", THREE)
-    post = karnatik(song) if is_known_site else parse_page(karnatik_page(song), ELSEWHERE)
+    post = karnatik(song, raga=raga) if is_known_site else parse_page(karnatik_page(song, raga), ELSEWHERE)
     if "caraNam 9" in post.left_out or shape(post)[-1] == ("charanam", 9, THREE):
         kept = str([post.lyrics, post.meaning, post.variants, post.left_out, post.temple])
         assert [mark for mark in marks if mark in between and mark not in kept] == []
