@@ -22,3 +22,7 @@ def describe_database_error(error: Exception) -> str:
     if is_disk_full(error):
         return "The disk that holds the database is full. Nothing is lost: free some space, then try again."
     return f"The database could not be used: {cause}"
+
+
+def describe_unexpected(error: Exception) -> str:
+    return f"An unexpected error: {error!r}"[:500]

@@ -109,4 +109,5 @@ class SongAdmin(ListAdmin):
         """For pickers. The list itself searches through `SongList`."""
         if not search_term.strip():
             return queryset, False
-        return in_order(queryset, search.best_matches(queryset, search_term, self.list_per_page)), False
+        ids = search.best_matches(queryset, search_term, self.list_per_page)
+        return in_order(queryset, ids, self.get_ordering(request)), False

@@ -20,10 +20,10 @@ MOST_RANKED = 60
 PAGES_AHEAD, LAST_PAGE = 19, 100_000
 
 
-def in_order(records: QuerySet[Any], ids: list[UUID]) -> QuerySet[Any]:
-    """The records with these ids: the first few in that order, and the rest as they were."""
+def in_order(records: QuerySet[Any], ids: list[UUID], then: Any) -> QuerySet[Any]:
+    """The records with these ids: the first few in that order, and the rest by the ordering `then`."""
     rank = Case(*(When(pk=id, then=place) for place, id in enumerate(ids[:MOST_RANKED])), default=MOST_RANKED)
-    return records.filter(pk__in=ids).order_by(rank, *records.query.order_by)
+    return records.filter(pk__in=ids).order_by(rank, *then)
 
 
 class QuickList(ChangeList):

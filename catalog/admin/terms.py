@@ -78,7 +78,9 @@ class TermAdmin(SpreadsheetAdmin, EntryAdmin):
         if not search_term.strip():
             return queryset, False
         ids = search.find_terms(self.model.own_kind, search_term)
-        return queryset.filter(pk__in=ids) if ORDER_VAR in request.GET else in_order(queryset, ids), False
+        if ORDER_VAR in request.GET:
+            return queryset.filter(pk__in=ids), False
+        return in_order(queryset, ids, self.ordering), False
 
     @admin.display(description="Name", ordering=Lower("name"))
     def entry(self, term: Term) -> str:

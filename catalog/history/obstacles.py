@@ -22,7 +22,7 @@ LISTS = {"catalog.lyric", "catalog.krithiraga"}
 TERM_FIELDS = {*TERM_COLUMNS, "raga_id", "parent_id", "counterpart_id", "scope_id", "term_id"}
 
 
-def standing() -> QuerySet[Change]:
+def undoable_changes() -> QuerySet[Change]:
     """The changes that undo could take back."""
     return Change.objects.filter(undone=False, derived=False)
 
@@ -36,7 +36,7 @@ def check_later_changes(changes: Sequence[Change], *, parts: Collection[UUID] | 
         by_subject[change.subject].append(change)
     action, first = changes[0].action_id, min(change.pk for change in changes)
     for subjects in bulk.chunks(by_subject, 2000):
-        found = standing().filter(subject__in=subjects)
+        found = undoable_changes().filter(subject__in=subjects)
         found = found.exclude(action=action) if parts is None else found
         for later in sorted(found, key=lambda change: -change.pk):
             if later.pk < first or (parts and later.action_id == action and later.part in parts):
@@ -94,7 +94,7 @@ def check_terms(changes: Sequence[Change], *, whole_action: bool = False) -> Non
     wanted -= {change.object_id for change in changes if change.model == Term._meta.label_lower}
     terms = current_lexicon().terms if wanted else {}
     for term in (term for term in wanted if term not in terms or terms[term].merged_into_id):
-        changed_by = standing().filter(subject=term).values_list("action", flat=True)
+        changed_by = undoable_changes().filter(subject=term).values_list("action", flat=True)
         if not (whole_action and changes[0].action_id in changed_by):
             raise changed_otherwise(term)
 

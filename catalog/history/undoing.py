@@ -12,7 +12,7 @@ from django.db.models import Max
 from catalog.errors import InUse, Refusal
 from catalog.history.journal import Journal
 from catalog.history.long_actions import FEW, start_long_action
-from catalog.history.obstacles import changed_otherwise, check_later_changes, check_terms, standing
+from catalog.history.obstacles import changed_otherwise, check_later_changes, check_terms, undoable_changes
 from catalog.history.wording import names_of
 from catalog.lexicon import current_lexicon
 from catalog.models import Action, Change, Job, Journaled, Song, Term
@@ -36,13 +36,13 @@ def undo(*, action_id: int, user: Any, subject: UUID | None = None) -> Job:
     with write_transaction():
         action = _undoable(action_id)
         if is_large:
-            since = standing().filter(pk__gt=checked_up_to).order_by("-pk").values_list("action", "part")
+            since = undoable_changes().filter(pk__gt=checked_up_to).order_by("-pk").values_list("action", "part")
             parts = list(dict.fromkeys([*(part for of, part in since if of == action_id), *parts]))
             _check_ahead(action_id, since=checked_up_to)
         else:
             parts = _parts(action, subject)
             check_later_changes(_changes(action_id, parts), parts=set(parts))
-        is_whole = subject is None or not standing().filter(action=action).exclude(part__in=parts).exists()
+        is_whole = subject is None or not undoable_changes().filter(action=action).exclude(part__in=parts).exists()
         only = "" if is_whole or subject is None else f" for “{names_of([subject]).get(subject, 'one song')}”"
         job = start_long_action(
             handler=undo_parts,
@@ -63,7 +63,7 @@ def undo(*, action_id: int, user: Any, subject: UUID | None = None) -> Job:
 def obstacle_to_undo(action: Action) -> str:
     """Why `undo` would refuse, as far as a quick look can tell; "" if it sees no reason."""
     try:
-        changes = list(standing().filter(action=_undoable(action.pk))[: bulk.CHUNK + 1])
+        changes = list(undoable_changes().filter(action=_undoable(action.pk))[: bulk.CHUNK + 1])
         if len(changes) <= bulk.CHUNK:
             check_later_changes(changes, parts=set(_parts(action, None)))
     except Refusal as refusal:
@@ -82,7 +82,7 @@ def undo_parts(ids: Collection[UUID], *, journal: Journal, action_id: int) -> di
         raise changed_otherwise(error.by) from error
     except IntegrityError as error:
         raise _name_taken(changes) from error
-    standing().filter(action=action_id, part__in=bulk.listed(ids)).update(undone=True)
+    undoable_changes().filter(action=action_id, part__in=bulk.listed(ids)).update(undone=True)
     subjects = {change.subject for change in changes}
     changes_undone.send(sender=Action, journal=journal, action_id=action_id, subjects=subjects)
     return {"undone": len({change.part for change in changes})}
@@ -108,9 +108,9 @@ def _undoable(action_id: int) -> Action:
 def _parts(action: Action, subject: UUID | None) -> list[UUID]:
     """Newest first, since a later decision can rest on an earlier one."""
     if subject is None:
-        found = list(standing().filter(action=action).values_list("pk", "part"))
+        found = list(undoable_changes().filter(action=action).values_list("pk", "part"))
     else:
-        own = standing().filter(subject=subject).values_list("pk", "part", "action")
+        own = undoable_changes().filter(subject=subject).values_list("pk", "part", "action")
         found = [(id, part) for id, part, of in own if of == action.pk]
     if not found:
         raise Refusal(NOTHING_LEFT)
@@ -119,12 +119,14 @@ def _parts(action: Action, subject: UUID | None) -> list[UUID]:
 
 def _changes(action_id: int, parts: Collection[UUID]) -> list[Change]:
     """Newest first."""
-    return sorted(standing().filter(action=action_id, part__in=bulk.listed(parts)), key=lambda change: -change.pk)
+    return sorted(
+        undoable_changes().filter(action=action_id, part__in=bulk.listed(parts)), key=lambda change: -change.pk
+    )
 
 
 def _check_ahead(action_id: int, *, since: int) -> None:
     """Makes sure that no chunk of a large undo will be refused. Only what changed after the action needs a look."""
-    own = standing().filter(action=action_id)
+    own = undoable_changes().filter(action=action_id)
     first = since or min(own.values_list("pk", flat=True), default=0)
     later = Change.objects.filter(pk__gt=first, undone=False).exclude(action=action_id)
     if later.filter(model=Term._meta.label_lower).exists():
@@ -138,7 +140,9 @@ def _check_ahead(action_id: int, *, since: int) -> None:
     for parts in bulk.chunks(set(own.values_list("part", flat=True))):
         changes = _changes(action_id, parts)
         check_later_changes(changes, parts=None)
-        others = standing().filter(subject__in={change.subject for change in changes}).values_list("action", "part")
+        others = (
+            undoable_changes().filter(subject__in={change.subject for change in changes}).values_list("action", "part")
+        )
         _Restoration(_changes(action_id, {part for action, part in others if action == action_id}))
 
 

@@ -33,7 +33,7 @@ NAMES_IN_EDITS = {"ragas", *TERM_NAMES}
 GONE = "something since deleted"
 
 
-class Line(NamedTuple):
+class Difference(NamedTuple):
     label: str
     before: str
     after: str
@@ -48,7 +48,7 @@ class Entry:
     title: str
     undone: bool
     can_be_undone: bool
-    lines: list[Line]
+    lines: list[Difference]
 
 
 def history_of(subject_id: UUID, most: int = 50) -> list[Entry]:
@@ -94,20 +94,20 @@ def names_of(ids: Collection[UUID]) -> dict[UUID, str]:
     return names | dict(Term.objects.filter(pk__in=ids).values_list("pk", "name"))
 
 
-def section_lines(label: str, before: list[dict], after: list[dict]) -> Iterator[Line]:
+def section_lines(label: str, before: list[dict], after: list[dict]) -> Iterator[Difference]:
     """One line for each section that differs."""
     for old, new in zip_longest(before, after):
         if old != new:
-            yield Line(label, _section(old), _section(new))
+            yield Difference(label, _section(old), _section(new))
 
 
 class _Reader:
     def __init__(self, names: Mapping[UUID, str]) -> None:
         self._names = names
 
-    def lines(self, changes: list[Change]) -> list[Line]:
+    def lines(self, changes: list[Change]) -> list[Difference]:
         """Of two lines for one field, as when a correction takes effect, the later says it better."""
-        by_label: dict[str, list[Line]] = {}
+        by_label: dict[str, list[Difference]] = {}
         for change in changes:
             found = defaultdict(list)
             for line in self._change(change):
@@ -118,7 +118,7 @@ class _Reader:
         lines = [*self._ragas(changes), *(line for lines in by_label.values() for line in lines)]
         return [line for line in dict.fromkeys(lines) if line.before != line.after]
 
-    def _change(self, change: Change) -> Iterable[Line]:
+    def _change(self, change: Change) -> Iterable[Difference]:
         model, before, after = change.model.partition(".")[2], change.before or {}, change.after or {}
         if model == "krithiraga" or (model == "krithiset" and before and after.keys() == {"members"}):
             return []  # said elsewhere: by `_ragas`, or in the action's summary
@@ -127,11 +127,11 @@ class _Reader:
         if change.before is None or change.after is None:
             label, text = self._record(model, before or after, change)
             lines = section_lines(label, before.get("sections", []), after.get("sections", []))
-            return [Line(label, text, "") if before else Line(label, "", text), *lines]
+            return [Difference(label, text, "") if before else Difference(label, "", text), *lines]
         if model == "lyric":
             return self._lyric(f"{change.label.title()} lyric", before, after)
         if model == "proposal":  # from before disagreements
-            return [Line("Proposed change", before["status"], after["status"])]
+            return [Difference("Proposed change", before["status"], after["status"])]
         own_krithi = "status" in after and str(change.subject) in (before.get("krithi_id"), after.get("krithi_id"))
         names = [name for name in after if not (own_krithi and name == "krithi_id")]
         return (line for name in names for line in self._field(name, before[name], after[name], model))
@@ -149,18 +149,20 @@ class _Reader:
             return "Not the same song as", self._name(values["other"])
         return "In the vocabulary" if model == "term" else "In the catalogue", change.label
 
-    def _choice(self, before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Line]:
+    def _choice(self, before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Difference]:
         """A choice that dismisses nothing shows in the value itself."""
         label = f"{BY_NAME[(before or after)['field']].label} turned down"
-        return [Line(label, before.get("text", ""), after.get("text", ""))]
+        return [Difference(label, before.get("text", ""), after.get("text", ""))]
 
-    def _lyric(self, label: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[Line]:
+    def _lyric(self, label: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[Difference]:
         if "sections" in after:
             yield from section_lines(label, before["sections"], after["sections"])
         if "reading" in after:
-            yield Line(label, *("another reading" if v["reading"] else "the reading shown" for v in (before, after)))
+            yield Difference(
+                label, *("another reading" if v["reading"] else "the reading shown" for v in (before, after))
+            )
 
-    def _field(self, name: str, before: Any, after: Any, model: str) -> Iterator[Line]:
+    def _field(self, name: str, before: Any, after: Any, model: str) -> Iterator[Difference]:
         if model == "rowlyric" and isinstance(after, dict):
             for script in SCRIPTS:
                 if before.get(script) != after.get(script):
@@ -170,18 +172,18 @@ class _Reader:
             for key in {**before, **after}:
                 is_id = name == "edits" and key in NAMES_IN_EDITS
                 texts = (self._text(layer.get(key), is_id=is_id) for layer in (before, after))
-                yield Line(LAYERS[name].format(field_label(key)), *texts)
+                yield Difference(LAYERS[name].format(field_label(key)), *texts)
         elif name in ("status", "state"):
-            yield Line(field_label(name), before.replace("_", " "), after.replace("_", " "))
+            yield Difference(field_label(name), before.replace("_", " "), after.replace("_", " "))
         elif name not in WORKINGS:
             label = "Listing of" if (model, name) == ("provenance", "krithi_id") else field_label(name)
-            yield Line(label, *(self._text(value, is_id=_holds_ids(name)) for value in (before, after)))
+            yield Difference(label, *(self._text(value, is_id=_holds_ids(name)) for value in (before, after)))
 
-    def _ragas(self, changes: list[Change]) -> list[Line]:
+    def _ragas(self, changes: list[Change]) -> list[Difference]:
         links = [change for change in changes if change.model == "catalog.krithiraga"]
         sides = ([change.before for change in links], [change.after for change in links])
         ordered = (sorted(filter(None, side), key=lambda link: link.get("position", 0)) for side in sides)
-        return [Line("Raga", *(self._text([link["raga_id"] for link in side], is_id=True) for side in ordered))]
+        return [Difference("Raga", *(self._text([link["raga_id"] for link in side], is_id=True) for side in ordered))]
 
     def _text(self, value: Any, *, is_id: bool = False) -> str:
         if isinstance(value, bool):

@@ -44,23 +44,23 @@ def _exact(text: str) -> str:
     return " ".join(spelling_key(word) for word in words if not _YEAR.fullmatch(word))
 
 
-def _readings(key: str) -> list[str]:
+def _wordings(key: str) -> list[str]:
     """The name as given, then with honorifics taken off its ends: one inside it (Muthu Swami Dikshitar) stays."""
     words = key.split()
-    readings = [key]
+    wordings = [key]
     for end in (0, -1):
         for _ in range(_MOST_HONORIFICS):
             if len(words) > 1 and sound_key(words[end]) in _HONORIFICS:
                 words.pop(end)
-                readings.append(" ".join(words))
+                wordings.append(" ".join(words))
     if len(words) > 2 and sound_key(words[1]) in _TITLES:
-        readings.append(" ".join([words[0], *words[2:]]))
-    return readings
+        wordings.append(" ".join([words[0], *words[2:]]))
+    return wordings
 
 
-def _stem(reading: str) -> str:
+def _stem(wording: str) -> str:
     """Initials become digits, which no looser key folds: B. M. Sundaram is not P. M. Sundaram."""
-    words = reading.split()
+    words = wording.split()
     initials = "".join(word for word in words if _INITIALS.fullmatch(word))
     key = sound(" ".join(word for word in words if not _INITIALS.fullmatch(word)))
     for pattern, usual in _SURNAMES:
@@ -68,4 +68,4 @@ def _stem(reading: str) -> str:
     return "".join(str(ord(letter)) for letter in initials) + _ENDING.sub("", key)
 
 
-SCHEME = KeyScheme(_exact, _readings, (KeyLevel(unspaced, 1.0), *sound_levels(_stem)))
+SCHEME = KeyScheme(_exact, _wordings, (KeyLevel(unspaced, 1.0), *sound_levels(_stem)))

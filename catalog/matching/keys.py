@@ -67,32 +67,32 @@ class KeyLevel:
     confidence: float
     for_tamil: bool = False
     shortest: int = 1  # Outside Tamil script. Short names have too many real neighbours for the looser keys.
-    # Outside Tamil script: whether a reading differs from a name under the same key only as real spellings do.
+    # Outside Tamil script: whether a wording differs from a name under the same key only as real spellings do.
     confirms: Callable[[str, str], bool] | None = None
 
 
 @dataclass(frozen=True)
 class KeyScheme:
-    """`exact` gives the exact key; `readings` the ways to read that key, best first; `levels` the keys of a reading."""
+    """`exact` gives the exact key; `wordings` the ways to read that key, best first; `levels` the keys of a wording."""
 
     exact: Callable[[str], str]
-    readings: Callable[[str], list[str]]
+    wordings: Callable[[str], list[str]]
     levels: tuple[KeyLevel, ...]
 
 
-def unspaced(reading: str) -> str:
-    return reading.replace(" ", "")
+def unspaced(wording: str) -> str:
+    return wording.replace(" ", "")
 
 
 @lru_cache(maxsize=4096)
-def sound(reading: str) -> str:
-    return level_nasals(sound_key(reading))
+def sound(wording: str) -> str:
+    return level_nasals(sound_key(wording))
 
 
 @lru_cache(maxsize=4096)
-def stem(reading: str) -> str:
+def stem(wording: str) -> str:
     """Joins the endings -a, -am, Tamil -ai, Telugu -amu and Kannada -e. An -i(m), or no vowel, makes another name."""
-    key = _VARIANT.sub(lambda word: _VARIANTS[word[0]], sound(reading))
+    key = _VARIANT.sub(lambda word: _VARIANTS[word[0]], sound(wording))
     return _TELUGU_U.sub("", _ENDING.sub("a", _SANSKRIT_M.sub("", key)))
 
 
@@ -135,35 +135,35 @@ def _may_be_long_vowels(key: str, name: str) -> bool:
     return len(key) == len(name) and all(a == b or a + b in ("ie", "uo") for a, b in zip(key, name, strict=True))
 
 
-def adds_j(reading: str, name: str) -> bool:
+def adds_j(wording: str, name: str) -> bool:
     """Tamil script can write j as s, but has no reason to write s as j."""
-    return len(_PLAIN_J.findall(reading)) > name.count("j") - name.count("nj") and "s" in name
+    return len(_PLAIN_J.findall(wording)) > name.count("j") - name.count("nj") and "s" in name
 
 
 def sound_levels(stem_of: Callable[[str], str]) -> tuple[KeyLevel, ...]:
     """The levels that allow for doubling, voicing, and Hindi and Tamil spelling."""
 
     def alike(shape: Callable[[str], str]) -> Callable[[str, str], bool]:
-        return lambda reading, name: shape(stem_of(reading)) == shape(stem_of(name))
+        return lambda wording, name: shape(stem_of(wording)) == shape(stem_of(name))
 
-    def long_vowels(reading: str, name: str) -> bool:
-        return _may_be_long_vowels(stem_of(reading), stem_of(name))
+    def long_vowels(wording: str, name: str) -> bool:
+        return _may_be_long_vowels(stem_of(wording), stem_of(name))
 
-    def hindi(reading: str, name: str) -> bool:
-        return len(stem_of(reading)) != len(stem_of(name)) and alike(_without_unstressed)(reading, name)
+    def hindi(wording: str, name: str) -> bool:
+        return len(stem_of(wording)) != len(stem_of(name)) and alike(_without_unstressed)(wording, name)
 
     accent, undoubled_accent = alike(_tamil_accent), alike(lambda key: undouble(_tamil_accent(key)))
     tamil = alike(_tamil_spelling)
     return (
         KeyLevel(stem_of, 0.96),
-        KeyLevel(lambda reading: undouble(stem_of(reading)), 0.93),
-        KeyLevel(lambda reading: voiceless(stem_of(reading)), 0.92, for_tamil=True, shortest=8, confirms=accent),
+        KeyLevel(lambda wording: undouble(stem_of(wording)), 0.93),
+        KeyLevel(lambda wording: voiceless(stem_of(wording)), 0.92, for_tamil=True, shortest=8, confirms=accent),
         KeyLevel(
             lambda it: undouble(voiceless(stem_of(it))), 0.9, for_tamil=True, shortest=8, confirms=undoubled_accent
         ),
-        KeyLevel(lambda reading: hindi_shape(stem_of(reading)), 0.88, shortest=9, confirms=hindi),
-        KeyLevel(lambda reading: tamil_shape(stem_of(reading)), 0.88, for_tamil=True, shortest=10, confirms=tamil),
-        KeyLevel(lambda reading: vowel_shape(stem_of(reading)), 0.88, shortest=8, confirms=long_vowels),
+        KeyLevel(lambda wording: hindi_shape(stem_of(wording)), 0.88, shortest=9, confirms=hindi),
+        KeyLevel(lambda wording: tamil_shape(stem_of(wording)), 0.88, for_tamil=True, shortest=10, confirms=tamil),
+        KeyLevel(lambda wording: vowel_shape(stem_of(wording)), 0.88, shortest=8, confirms=long_vowels),
     )
 
 
@@ -182,9 +182,9 @@ def plain_scheme(labels: str) -> KeyScheme:
     def exact(text: str) -> str:
         return PART_MARK.join(filter(None, map(exact_part, SEPARATOR.split(text))))
 
-    def readings(key: str) -> list[str]:
+    def wordings(key: str) -> list[str]:
         if RAGAMALIKA.fullmatch(loose_key(key)):  # A form, not the raga Mallika.
             return []
         return [key, key.partition(" ")[2]] if " " in key else [key]
 
-    return KeyScheme(exact, readings, (KeyLevel(unspaced, 1.0), KeyLevel(sound, 0.98), *sound_levels(stem)))
+    return KeyScheme(exact, wordings, (KeyLevel(unspaced, 1.0), KeyLevel(sound, 0.98), *sound_levels(stem)))

@@ -74,9 +74,9 @@ def lookup_keys(kind: str, text: str) -> set[str]:
     spelling = _spelling_of(key)
     bodies = [] if spelling.needs_person else ragas.split_remarks(spelling.body)[0]
     bodies += [body[:-1] for body in bodies if spelling.silent_end]
-    readings = {reading for body in bodies for reading in (body, *_readings(kind, body))}
+    wordings = {wording for body in bodies for wording in (body, *_wordings(kind, body))}
     levels = range(len(_SCHEMES[kind].levels))
-    return {key, *(_level_key(kind, level, reading) for reading in readings for level in levels)} - {""}
+    return {key, *(_level_key(kind, level, wording) for wording in wordings for level in levels)} - {""}
 
 
 class _Spelling(NamedTuple):
@@ -98,13 +98,13 @@ _spelling_of = lru_cache(maxsize=_REMEMBERED)(_Spelling.of)
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _readings(kind: str, body: str) -> tuple[str, ...]:
-    return tuple(_SCHEMES[kind].readings(body))
+def _wordings(kind: str, body: str) -> tuple[str, ...]:
+    return tuple(_SCHEMES[kind].wordings(body))
 
 
 @lru_cache(maxsize=4 * _REMEMBERED)
-def _level_key(kind: str, level: int, reading: str) -> str:
-    return _SCHEMES[kind].levels[level].key(reading)
+def _level_key(kind: str, level: int, wording: str) -> str:
+    return _SCHEMES[kind].levels[level].key(wording)
 
 
 _Table = dict[tuple[Hashable | None, str], set[Hashable]]
@@ -145,7 +145,7 @@ class NameIndex:
         scores: dict[Hashable, float] = {}
         for part in dict.fromkeys(ragas.split_remarks(spelling.body)[0]):
             terms, confidence = self._find(marks + part, composer)
-            found = [pair for reading in self._scheme.readings(part) for pair in self._similar(reading, composer)]
+            found = [pair for wording in self._scheme.wordings(part) for pair in self._similar(wording, composer)]
             # Entries under one key rank by their likeness too.
             keyed = [(name.term, confidence) for name, _ in self._names if name.term in terms]
             for term, score in sorted(found, key=lambda pair: -pair[1]) + keyed:
@@ -173,26 +173,26 @@ class NameIndex:
         return terms, confidence
 
     def _search(self, body: str, tamil: bool, composer: Hashable | None) -> tuple[set[Hashable], float]:
-        for reading in _readings(self._kind, body):
+        for wording in _wordings(self._kind, body):
             for level, rule in enumerate(self._scheme.levels):
-                usable = rule.for_tamil if tamil else len(reading) >= rule.shortest
-                key = _level_key(self._kind, level, reading) if usable else ""
-                terms = self._lookup(level, key, reading, composer) if key else None
-                if terms and (terms := self._confirmed(terms, rule, reading, tamil)):
+                usable = rule.for_tamil if tamil else len(wording) >= rule.shortest
+                key = _level_key(self._kind, level, wording) if usable else ""
+                terms = self._lookup(level, key, wording, composer) if key else None
+                if terms and (terms := self._confirmed(terms, rule, wording, tamil)):
                     return terms, rule.confidence
         return set(), 0
 
-    def _confirmed(self, terms: set[Hashable], rule: KeyLevel, reading: str, tamil: bool) -> set[Hashable]:
+    def _confirmed(self, terms: set[Hashable], rule: KeyLevel, wording: str, tamil: bool) -> set[Hashable]:
         """A loose key also holds look-alikes, and the raga that the text names may be one that is not listed."""
         if (confirms := rule.confirms) is None:
             return terms
 
         def fits(name: _Spelling) -> bool:
-            return not adds_j(reading, name.body) if tamil else confirms(reading, name.body)
+            return not adds_j(wording, name.body) if tamil else confirms(wording, name.body)
 
         return terms if any(fits(spelling) for term in terms for spelling in self._spellings[term]) else set()
 
-    def _lookup(self, level: int, key: str, reading: str, composer: Hashable | None) -> set[Hashable] | None:
+    def _lookup(self, level: int, key: str, wording: str, composer: Hashable | None) -> set[Hashable] | None:
         table = self._table(level)
         if composer is None:
             return table.get((None, key))
@@ -200,7 +200,7 @@ class NameIndex:
             return terms
         terms = table.get((None, key))
         # A composer's own meaning holds for every regular spelling of the name, even one listed for everyone.
-        if terms and level == 0 and (key := _level_key(self._kind, 1, reading)):
+        if terms and level == 0 and (key := _level_key(self._kind, 1, wording)):
             return self._table(1).get((composer, key), terms)
         return terms
 
@@ -259,9 +259,9 @@ class NameIndex:
     def _loose_keys(self) -> list[str]:
         return [loose_key(spelling.body) for _, spelling in self._single_names]
 
-    def _similar(self, reading: str, composer: Hashable | None) -> Iterable[tuple[Hashable, float]]:
+    def _similar(self, wording: str, composer: Hashable | None) -> Iterable[tuple[Hashable, float]]:
         """Scores stay below those of the levels, so a likeness never outranks a key."""
-        keys = _likeness_keys(reading)
+        keys = _likeness_keys(wording)
         loose = keys[-1]
         near = [place for _, _, place in process.extract(loose, self._loose_keys, scorer=fuzz.ratio, limit=_SHORTLIST)]
         # A name cut short (Yadukula) or with a word added (Mishra Khamaj).
@@ -283,5 +283,5 @@ def _overlap(one: str, other: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _likeness_keys(reading: str) -> tuple[str, str, str]:
-    return unspaced(reading), sound_key(reading), loose_key(reading)
+def _likeness_keys(wording: str) -> tuple[str, str, str]:
+    return unspaced(wording), sound_key(wording), loose_key(wording)

@@ -120,14 +120,14 @@ def _exact(text: str) -> str:
     return " ".join(map(spelling_key, plain_words(text)))
 
 
-def _shape(reading: str) -> str:
-    shape = read_tala(reading)
+def _shape(wording: str) -> str:
+    shape = read_tala(wording)
     return " ".join(map(str, shape)) if shape else ""
 
 
-def _other_name(reading: str) -> str:
+def _other_name(wording: str) -> str:
     """The key of a tala outside the system of jatis, such as Simhanandanam."""
-    return undouble(unvoice(stem(re.sub(r" th?al(?:am?|amu)?$", "", reading))))
+    return undouble(unvoice(stem(re.sub(r" th?al(?:am?|amu)?$", "", wording))))
 
 
 SCHEME = KeyScheme(

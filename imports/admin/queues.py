@@ -32,6 +32,7 @@ class RowList(SongList):
         """All in one direction and ending in the id, so that an index serves it and "next" is a comparison."""
         first = str(super().get_ordering(request, queryset)[0])
         first = first if first.lstrip("-") in ORDERS else ORDERS[0]
+        self.ordered_by = first
         return [first, "-id" if first.startswith("-") else "id"]
 
     def readable(self) -> QuerySet[Any]:
@@ -72,18 +73,24 @@ class Queue:
         return self._admin.url(name, *args) + self.query
 
     @cached_property
+    def _list(self) -> RowList | None:
+        """None if its filters make no sense."""
+        if "\0" in unquote(self.filters):
+            return None
+        request = copy(self._request)
+        request.GET = QueryDict(self.filters)
+        vars(request)["only_the_query"] = True
+        try:
+            return self._admin.get_changelist_instance(request)
+        except IncorrectLookupParameters:
+            return None
+
+    @cached_property
     def rows(self) -> QuerySet[ImportedKrithi]:
         """The list's undecided rows, without those left for later unless the list is of those."""
-        listing = copy(self._request)
-        listing.GET = QueryDict(self.filters)
-        vars(listing)["only_the_query"] = True
-        try:
-            if "\0" in unquote(self.filters):
-                raise IncorrectLookupParameters
-            rows = self._admin.get_changelist_instance(listing).queryset
-        except IncorrectLookupParameters:
-            return ImportedKrithi.objects.none().order_by("quality")
-        return rows.filter(PENDING, postponed=listing.GET.get("show") == "later")
+        if self._list is None:
+            return ImportedKrithi.objects.none()
+        return self._list.queryset.filter(PENDING, postponed=QueryDict(self.filters).get("show") == "later")
 
     def remaining(self) -> str:
         """Counts only as far as anyone would review by hand."""
@@ -124,7 +131,7 @@ class Queue:
 
     @property
     def _order(self) -> str:
-        return str(self.rows.query.order_by[0])
+        return self._list.ordered_by if self._list else "quality"
 
     def _place_of(self, row: ImportedKrithi) -> str:
         return row.title[:LONGEST_TITLE] if self._order.endswith("by_title") else str(row.quality)

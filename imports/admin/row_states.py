@@ -7,8 +7,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from imports.models import ImportedKrithi
+from imports.naming.deriving import NO_TITLE, ONLY_A_FORM
 from imports.naming.quality import tier
-from imports.naming.reading import NO_TITLE, ONLY_A_FORM
 from imports.review.blockers import doubts
 from imports.review.progress import OUTCOMES
 

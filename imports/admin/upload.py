@@ -21,8 +21,8 @@ from imports.admin.upload_forms import EXPIRED, TRIAL_ROWS, ColumnsForm, Confirm
 from imports.exporting.reports import export_refusals
 from imports.manifest import columns, limits, own_exports
 from imports.manifest.formats import read_table
+from imports.manifest.loading import Manifest
 from imports.manifest.preview import preview, refused_lines
-from imports.manifest.reading import Manifest
 from imports.manifest.versions import earlier_batch, name_of_list, remembered_columns
 from imports.models import Batch, SongList
 from imports.stages.uploads import read_upload, take_in

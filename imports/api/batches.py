@@ -69,7 +69,7 @@ class Uploaded(Schema):
     notes: list[str] = Field(description="What was read and ignored, and whether it resembles another list.")
 
 
-class Line(Schema):
+class LedgerLine(Schema):
     number: int
     outcome: ManifestLine.Outcome
     reason: str
@@ -77,7 +77,7 @@ class Line(Schema):
 
 
 class LinePage(Schema):
-    items: list[Line]
+    items: list[LedgerLine]
     count: int
 
 

@@ -29,8 +29,6 @@ class NoKrithi(Final):
 class SharedPage(NoKrithi):
     """Nothing went wrong: the page is a list of songs, or another listing's."""
 
-    """Nothing went wrong: the page is a list of songs, or another listing's."""
-
 
 class Forbidden(Failure):
     """We choose not to ask."""
@@ -53,7 +51,3 @@ def failure_of(status: int) -> Failure:
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
         return Failure(f"The site had an error (HTTP {status}{phrase}).")
     return Final(f"The site did not give the page (HTTP {status}{phrase}).")
-
-
-def unexpected(error: Exception) -> str:
-    return f"An unexpected error: {error!r}"[:500]

@@ -10,8 +10,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from catalog.errors import describe_unexpected
 from imports.fetching.client import Request
-from imports.fetching.failures import Gone, NoKrithi, unexpected
+from imports.fetching.failures import Gone, NoKrithi
 from imports.fetching.web import Web
 from imports.models import StoredPage
 from imports.parsing import PDF, NotAKrithi, Post, parse_page
@@ -63,7 +64,7 @@ def read_post(page: StoredPage) -> Post | NoKrithi:
         return NoKrithi(str(reason))
     except Exception as error:
         logger.exception("A page could not be read: %s", page.url)
-        return NoKrithi(unexpected(error))
+        return NoKrithi(describe_unexpected(error))
 
 
 def _is_home_page(url: str) -> bool:

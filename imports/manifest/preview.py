@@ -12,9 +12,9 @@ from catalog.storage import bulk
 from imports.manifest.changes import CHANGED, NEW, UNCHANGED, Correction, as_listed, borrowed, corrections, within_limit
 from imports.manifest.headers import HEADINGS
 from imports.manifest.lines import FileLine
+from imports.manifest.loading import PART_LINES, Manifest
 from imports.manifest.lyrics import lyric_text
 from imports.manifest.pairing import Pairing, pair
-from imports.manifest.reading import PART_LINES, Manifest
 from imports.manifest.versions import composer_name, earlier_batch
 from imports.models import Batch, ImportedKrithi, SongList
 

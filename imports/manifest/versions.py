@@ -14,8 +14,8 @@ from imports.manifest.cells import tidy
 from imports.manifest.changes import GONE, within_limit
 from imports.manifest.limits import LONGEST_NAME
 from imports.manifest.lines import FileLine, unpack
+from imports.manifest.loading import PART_LINES, Manifest
 from imports.manifest.pairing import pair, store_keys
-from imports.manifest.reading import PART_LINES, Manifest
 from imports.manifest.staging import Revise, mark_gone, stage_lines
 from imports.models import Batch, ManifestPart, SongList, Source
 from imports.work import counters

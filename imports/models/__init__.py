@@ -2,7 +2,7 @@ from imports.models.batches import Batch, BatchEvent, ManifestLine, ManifestPart
 from imports.models.duplicates import BlockingKey, Candidate, Distinction, IndexedSong
 from imports.models.fetching import Backfill, Origin, Pace, PostImport, StoredPage, Visit
 from imports.models.lists import SongList
-from imports.models.names import Mention, Probe, Resolution
+from imports.models.names import LookupKey, Mention, Resolution
 from imports.models.review import Decision
 from imports.models.rows import ImportedKrithi, RowLyric, Stage
 from imports.models.work import Task, Worker
@@ -17,13 +17,13 @@ __all__ = [
     "Distinction",
     "ImportedKrithi",
     "IndexedSong",
+    "LookupKey",
     "ManifestLine",
     "ManifestPart",
     "Mention",
     "Origin",
     "Pace",
     "PostImport",
-    "Probe",
     "Resolution",
     "RowLyric",
     "SongList",

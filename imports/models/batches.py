@@ -20,7 +20,7 @@ class Source(models.Model):
     authority = models.PositiveSmallIntegerField(
         default=2,
         validators=[MinValueValidator(1), MaxValueValidator(5)],
-        help_text="1 to 5. A merge proposes the value from the source with the higher rank.",
+        help_text="1 to 5. Where sources differ about a blank, the highest fills it.",
     )
     requests_a_minute = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text="Leave empty for the usual limit."

@@ -50,12 +50,12 @@ class Mention(models.Model):
         ]
 
 
-class Probe(models.Model):
+class LookupKey(models.Model):
     """A key under which some stored spelling is looked up. Both numbers are digests of a kind and a key."""
 
-    probe = models.BigIntegerField()
+    key = models.BigIntegerField()
     key_number = models.BigIntegerField(help_text="Stands for the spelling's most exact key.")
 
     class Meta:
         default_permissions = ()
-        constraints = [models.UniqueConstraint(fields=["probe", "key_number"], name="one_probe_a_key")]
+        constraints = [models.UniqueConstraint(fields=["key", "key_number"], name="one_lookup_key_a_spelling")]

@@ -23,11 +23,9 @@ class ImportedKrithi(Song):
     """A listing: what one list says about one song, however many of its lines name it.
 
     Three layers hold what is said about the song; the resolve stage derives the plain fields from them.
-    listed:  the manifest's title, other_titles, ragas (each different cell), tala, composer, deity, temple,
-             language and form, as text.
-    scraped: the page's title, raga, ragas (a ragamalika's), tala, composer, language, form and warnings, as text.
-    edits:   the curator's title, other_titles, language and form as text, and composer, ragas, tala, deity and
-             temple as ids. These outrank the rest.
+    listed:  the list's fields, as text. `ragas` has each different cell.
+    scraped: the page's fields and warnings, as text. It has a `raga`, or a ragamalika's `ragas`.
+    edits:   the curator's fields, with the vocabulary's entries as ids. These outrank the rest.
     """
 
     class Status(models.TextChoices):

@@ -11,7 +11,7 @@ from catalog.matching.names import exact_key
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Mention, Resolution
-from imports.naming import probes
+from imports.naming import lookup_keys
 
 MOST_SPELLINGS = 200_000
 Key = tuple[str, str, UUID | None]
@@ -36,7 +36,7 @@ class Resolver:
     def save(self, mentioned: Iterable[tuple[str, str]]) -> None:
         """`mentioned` are the kinds and spellings that the caller is storing."""
         unsaved, self._unsaved = self._unsaved, []
-        probes.file({*mentioned, *((entry.kind, entry.raw_name) for entry in unsaved)})
+        lookup_keys.file({*mentioned, *((entry.kind, entry.raw_name) for entry in unsaved)})
         bulk.insert(unsaved, replacing=["id"])
 
     def is_overgrown(self) -> bool:
@@ -51,7 +51,7 @@ class Resolver:
             term = self._by_key[kind, key, scope] = cast(UUID, match.term)
             entry = Resolution(id=derive("resolution", kind, key, scope), kind=kind, key=key, scope_id=scope)
             entry.raw_name, entry.term_id, entry.confidence = text, term, match.confidence
-            entry.key_number = probes.key_number(kind, text)
+            entry.key_number = lookup_keys.key_number(kind, text)
             self._unsaved.append(entry)
         return self._by_key[kind, key, scope]
 
@@ -71,7 +71,7 @@ def drop_outdated(names: Collection[str] | None) -> None:
     """Forgets just the answers that the vocabulary no longer gives, now that these names have changed."""
     lexicon = current_lexicon()
     Resolution.objects.filter(scope__isnull=False).exclude(scope__in=lexicon.scopes).delete()
-    entries = Resolution.objects.filter(probes.affected_by(names))
+    entries = Resolution.objects.filter(lookup_keys.affected_by(names))
     outdated = [
         id
         for id, kind, text, scope, term in entries.values_list("id", "kind", "raw_name", "scope", "term")
@@ -84,7 +84,7 @@ def drop_outdated(names: Collection[str] | None) -> None:
 def file_again() -> None:
     """After an upgrade, which may make keys differently. The old keys stay, and only cost a needless look-up."""
     stored = Mention.objects.values_list("kind", "spelling", "key_number").distinct()
-    probes.file_under(stored.union(Resolution.objects.values_list("kind", "raw_name", "key_number")))
+    lookup_keys.file_under(stored.union(Resolution.objects.values_list("kind", "raw_name", "key_number")))
 
 
 def clear() -> int:

@@ -17,9 +17,9 @@ from catalog.models.krithis import Lyrics
 from catalog.storage import bulk
 from catalog.storage.transactions import Plan
 from imports.models import ImportedKrithi, Mention, RowLyric, Source
-from imports.naming import probes
+from imports.naming import lookup_keys
 from imports.naming.cache import Resolver, current_resolver
-from imports.naming.reading import RowReading
+from imports.naming.deriving import DerivedRow
 
 IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
 NO_LYRIC = RowLyric()
@@ -48,15 +48,15 @@ def plan(ids: Collection[UUID], **also: Any) -> Plan:
     spellings = set[tuple[str, str]]()
     for row in rows:
         lyric = RowLyric(**stored.lyrics[row.pk]) if row.pk in stored.lyrics else NO_LYRIC
-        reading = RowReading(row, lyric, sources.get(row.source_id), resolver)
-        changes = {field: value for field, value in (reading.values | also).items() if getattr(row, field) != value}
+        derived = DerivedRow(row, lyric, sources.get(row.source_id), resolver)
+        changes = {field: value for field, value in (derived.values | also).items() if getattr(row, field) != value}
         if row.quality_parts and (after := {field: changes[field] for field in IN_HISTORY if field in changes}):
             history.append((row, {field: getattr(row, field) for field in after}, after))
         if changes:
             vars(row).update(changes)
             changed_rows.append(row)
             changed_fields.update(changes)
-        mentioned = {(*it, probes.key_number(*it[:2])): unknown for it, unknown in reading.mentions.items()}
+        mentioned = {(*it, lookup_keys.key_number(*it[:2])): unknown for it, unknown in derived.mentions.items()}
         if mentioned != stored.mentions.get(row.pk, {}):
             mentions[row.pk] = mentioned
         spellings.update(mention[:2] for mention in mentioned)
@@ -88,7 +88,9 @@ def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> 
     lexicon = current_lexicon()
     # Only a few composers have meanings of their own, and all the others share one answer.
     scoped = Q(composer__in=lexicon.scopes)
-    affected = Mention.objects.filter(probes.affected_by(names)).annotate(scope=Case(When(scoped, then="composer")))
+    affected = Mention.objects.filter(lookup_keys.affected_by(names)).annotate(
+        scope=Case(When(scoped, then="composer"))
+    )
     answers = affected.values_list("term", "kind", "spelling", "key_number", "scope").distinct()
     outdated = [
         Q(term=term, spelling=spelling, key_number=number) & (Q(composer=scope) if scope else ~scoped)

@@ -11,8 +11,8 @@ from catalog.models.krithis import Lyrics
 from catalog.witnesses.statements import Witness
 from imports.models import ImportedKrithi, RowLyric
 from imports.naming.cache import Resolver
+from imports.naming.deriving import implied_form
 from imports.naming.ragas import Claim, listed_claims, page_claims
-from imports.naming.reading import implied_form
 
 FORM = BY_NAME["form"]
 

@@ -80,12 +80,12 @@ def approve_rows(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
         journal.flush()  # so that each approval stays a decision of its own
     while joining:
         # One listing a krithi at a time, so that the next finds what the first has filled in.
-        turn = list({merge.into: merge for merge in reversed(joining)}.values())
-        at_stake, taken = clashing(turn), {merge.row for merge in turn}
+        now = list({merge.into: merge for merge in reversed(joining)}.values())
+        at_stake, taken = clashing(now), {merge.row for merge in now}
         joining = [merge for merge in joining if merge.row not in taken]
-        outcomes |= {merge.row: CLASH for merge in turn if merge.row.pk in at_stake}
-        journal.count_towards({merge.into: merge.row.pk for merge in turn})
-        merge_rows([merge for merge in turn if merge.row.pk not in at_stake], journal)
+        outcomes |= {merge.row: CLASH for merge in now if merge.row.pk in at_stake}
+        journal.count_towards({merge.into: merge.row.pk for merge in now})
+        merge_rows([merge for merge in now if merge.row.pk not in at_stake], journal)
         journal.flush()
     return Counter(outcomes.values())
 

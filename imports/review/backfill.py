@@ -13,12 +13,12 @@ from catalog.commands import Command
 from catalog.errors import Refusal
 from catalog.history.journal import continuing
 from catalog.history.long_actions import Handler, handler_name
+from catalog.history.outcomes import outcome_lines
 from catalog.models import Action, Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import ImportedKrithi, Source
 from imports.review.batches import find_batch
-from imports.review.commands import outcome_lines
 from imports.work.jobs import start_job
 from imports.work.waiting import progress_bar, run_with_progress
 

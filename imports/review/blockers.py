@@ -1,7 +1,7 @@
 """What stops a pending row from being approved in bulk."""
 
 from imports.models import ImportedKrithi
-from imports.naming.reading import NO_COMPOSER, NO_TITLE, ONLY_A_FORM, UNKNOWN
+from imports.naming.deriving import NO_COMPOSER, NO_TITLE, ONLY_A_FORM, UNKNOWN
 
 ALREADY_DECIDED = "skipped: already decided"
 CLASH = "skipped: a curator’s choice is at stake"

@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 
 from catalog import search
 from catalog.history.journal import Journal
-from catalog.history.obstacles import standing
+from catalog.history.obstacles import undoable_changes
 from catalog.models import Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -115,7 +115,7 @@ def _remove(ids: set[UUID]) -> None:
     others, mirrors = {other for _, other in pairs}, [distinction(other, song).pk for song, other in pairs]
     Distinction.objects.filter(Q(song__in=ids) | Q(pk__in=mirrors)).delete()
     # A later import gives the same ids to new rows, and no undo may mistake them for these.
-    standing().filter(Q(subject__in=ids) | Q(subject__in=others, object_id__in=mirrors)).update(derived=True)
+    undoable_changes().filter(Q(subject__in=ids) | Q(subject__in=others, object_id__in=mirrors)).update(derived=True)
     pages = set(filter(None, ImportedKrithi.objects.filter(pk__in=ids).values_list("page_key", flat=True)))
     for model in (RowLyric, ImportedKrithi):
         model.objects.filter(pk__in=ids).only("pk").delete()

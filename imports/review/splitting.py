@@ -10,7 +10,7 @@ from catalog.errors import Refusal
 from catalog.fields import SONG_COLUMNS
 from catalog.history.journal import Journal, acting
 from catalog.history.versions import changed_meanwhile, fingerprint
-from catalog.history.wording import Line
+from catalog.history.wording import Difference
 from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Choices, Preview
 from catalog.merging.songs import absorb, preview_songs
@@ -19,7 +19,7 @@ from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_term
 from catalog.witnesses.changing import after_leaving, detach
 from imports.models import Distinction, ImportedKrithi
-from imports.naming.reading import COMPOSER
+from imports.naming.deriving import COMPOSER
 from imports.review.deciding import record_decisions, tell_apart
 from imports.review.versions import find_row
 from imports.review.witnesses import all_witnesses, listings_of
@@ -30,7 +30,7 @@ Status = ImportedKrithi.Status
 class SplitPreview(NamedTuple):
     row: ImportedKrithi
     krithi: Krithi
-    changes: list[Line]
+    changes: list[Difference]
     """To the krithi that it leaves."""
     merge: Preview | None
     version: str
@@ -94,7 +94,9 @@ class _Split:
     def preview(self) -> SplitPreview:
         lexicon, values, krithi = current_lexicon(), self.krithi.values, self.krithi.song
         assert isinstance(krithi, Krithi)
-        lines = [Line(it.label, words(values[it], lexicon), words(new, lexicon)) for it, new in self.changes.items()]
+        lines = [
+            Difference(it.label, words(values[it], lexicon), words(new, lexicon)) for it, new in self.changes.items()
+        ]
         merge = preview_songs(self.into, self.leaving) if self.into else None
         version = fingerprint(self.krithi.version, self.leaving.version, lines, merge.version if merge else "")
         return SplitPreview(self.row, krithi, lines, merge, version)

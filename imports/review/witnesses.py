@@ -19,7 +19,7 @@ from catalog.witnesses.deriving import Comparison, store_disagreements
 from catalog.witnesses.statements import Witness
 from imports.models import ImportedKrithi, RowLyric, SongList, Source
 from imports.naming.cache import Resolver, current_resolver
-from imports.naming.reading import COMPOSER
+from imports.naming.deriving import COMPOSER
 from imports.naming.resolving import NO_LYRIC
 from imports.naming.statements import witnesses_of
 from imports.naming.wrong_links import first_words, other_song

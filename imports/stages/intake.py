@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from catalog.errors import Refusal
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.manifest.reading import PART_LINES, Manifest, read_manifest
+from imports.manifest.loading import PART_LINES, Manifest, read_manifest
 from imports.manifest.staging import WORTH_FETCHING
 from imports.manifest.versions import batch_name, composer_name, earlier_batch, name_of_list, open_batch, stage_part
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task

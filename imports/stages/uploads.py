@@ -3,8 +3,8 @@
 from typing import Any
 
 from imports.manifest.columns import Choice
+from imports.manifest.loading import Manifest, read_lines
 from imports.manifest.preview import resembled_list
-from imports.manifest.reading import Manifest, read_lines
 from imports.manifest.summary import describe_resemblance
 from imports.manifest.tables import Table
 from imports.manifest.versions import name_of_list, remembered_columns

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from django.dispatch import Signal
 
+from catalog.errors import describe_unexpected
 from catalog.models import Work
 from catalog.storage import bulk
 from catalog.storage.outages import is_outage
@@ -33,7 +34,7 @@ def guard(chunk: Collection[Work]) -> Iterator[None]:
         with write_transaction(outdates_plans=False):
             # Read afresh, since the failed attempt may have changed the copies in memory.
             running = model._default_manager.filter(pk__in=bulk.listed(ids), status=Work.Status.RUNNING)
-            blame([record for record in running if record.worker in workers], f"An unexpected error: {error!r}"[:500])
+            blame([record for record in running if record.worker in workers], describe_unexpected(error))
 
 
 def blame(held: Collection[Work], error: str = "") -> None:

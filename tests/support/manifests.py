@@ -5,7 +5,7 @@ import io
 
 import openpyxl
 
-from imports.manifest.reading import read_manifest
+from imports.manifest.loading import read_manifest
 from imports.stages import intake
 from tests.support.rows import run_pipeline
 

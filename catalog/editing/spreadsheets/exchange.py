@@ -14,7 +14,7 @@ from catalog.editing.spreadsheets.resource import TermResource, values_of
 from catalog.editing.terms import Draft, save_drafts, with_drafts
 from catalog.errors import Refusal
 from catalog.history.versions import fingerprint
-from catalog.history.wording import Line
+from catalog.history.wording import Difference
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Action
 from catalog.storage.transactions import write_transaction
@@ -26,7 +26,7 @@ class RowChange(NamedTuple):
     number: int
     draft: Draft
     is_new: bool
-    lines: list[Line]
+    lines: list[Difference]
 
 
 class RowProblem(NamedTuple):
@@ -132,7 +132,7 @@ def _change(number: int, draft: Draft, before: Lexicon, after: Lexicon, fields: 
     stored = before.terms.get(draft.term.pk)
     old, new = values_of(stored, before) if stored else {}, values_of(draft.term, after)
     lines = [
-        Line(field.column_name, field.widget.render(old[name]) if old else "", field.widget.render(new[name]))
+        Difference(field.column_name, field.widget.render(old[name]) if old else "", field.widget.render(new[name]))
         for name, field in fields.items()
         if (old[name] != new[name] if old else new[name])
     ]

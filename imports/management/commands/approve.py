@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from catalog.commands import Command as BaseCommand
+from catalog.history.outcomes import outcome_lines
 from imports.models import ImportedKrithi
 from imports.review.approving import approve_all
 from imports.review.batches import find_batch
-from imports.review.commands import outcome_lines
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 
 

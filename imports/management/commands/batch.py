@@ -5,12 +5,11 @@ from django.core.management import call_command
 
 from catalog.commands import Command as BaseCommand
 from catalog.errors import Refusal
-from catalog.history.outcomes import is_outside, worded
+from catalog.history.outcomes import is_outside, outcome_lines, worded
 from catalog.models import Job
 from imports.models import Batch, ImportedKrithi
 from imports.review import batches
 from imports.review.approving import approve_all
-from imports.review.commands import outcome_lines
 from imports.review.deciding import reject_all
 from imports.review.deleting import delete_batch, deletion_summary
 from imports.review.progress import progress, state_of, with_states

@@ -9,7 +9,7 @@ from imports.stages.fetch.commands import ScrapingCommand
 
 class Command(ScrapingCommand):
     help = "Fetches the lyrics that rows and krithis lack. Run again, it carries on with what is left."
-    deed = "fetch"
+    verb = "fetch"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)

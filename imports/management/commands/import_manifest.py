@@ -10,8 +10,8 @@ from catalog.models import Job
 from imports.manifest import limits, summary, versions
 from imports.manifest.columns import Choice, parse_choice
 from imports.manifest.formats import read_table
+from imports.manifest.loading import Manifest
 from imports.manifest.preview import preview, refused_lines
-from imports.manifest.reading import Manifest
 from imports.models import Batch, Worker
 from imports.stages import intake
 from imports.stages.pipeline import workers

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from catalog import commands, editing
+from catalog.history.outcomes import outcome_lines
 from catalog.models import Krithi
 from imports.review.batches import find_batch
-from imports.review.commands import outcome_lines
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 
 

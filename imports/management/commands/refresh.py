@@ -7,7 +7,7 @@ from imports.stages.fetch.commands import ScrapingCommand
 
 class Command(ScrapingCommand):
     help = "Asks the sites whether pages have changed, and shows what did. Curators' edits are kept."
-    deed = "refresh"
+    verb = "refresh"
 
     def eligible(self, rows: services.Rows, options: Mapping[str, Any]) -> services.Rows:
         return services.fetchable(rows)

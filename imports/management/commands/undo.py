@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from catalog.commands import Command as BaseCommand
 from catalog.errors import Refusal
+from catalog.history.outcomes import outcome_lines
 from catalog.history.undoing import undo
 from catalog.models import Action, Change, Job
 from imports.links import canonical
 from imports.models import ImportedKrithi
-from imports.review.commands import outcome_lines
 from imports.work.waiting import finish_interrupted_jobs, run_with_progress
 
 LISTED = 20

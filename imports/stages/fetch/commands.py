@@ -16,15 +16,13 @@ from catalog.models import Change, Disagreement
 from catalog.storage import bulk
 from imports.models import ImportedKrithi, Stage, Task
 from imports.review.backfill import add_filters, chosen_rows
-from imports.stages.fetch.services import READING_VERB, Queued, Rows
+from imports.stages.fetch.services import READ_AGAIN, Queued, Rows
 from imports.stages.pipeline import workers
 from imports.work.waiting import wait_for
 
-Difference = tuple[str, str, str]  # a label, before and after
-
 
 class ScrapingCommand(Command):
-    deed: ClassVar[str]
+    verb: ClassVar[str]
 
     def eligible(self, rows: Rows, options: Mapping[str, Any]) -> Rows:
         raise NotImplementedError
@@ -41,7 +39,7 @@ class ScrapingCommand(Command):
         if options["dry_run"]:
             return self._count(rows)
         if not (ids := list(rows.values_list("pk", flat=True))):
-            return self.say(f"There are no pages to {self.deed}.")
+            return self.say(f"There are no pages to {self.verb}.")
         began = timezone.now()
         with workers(standby=True) as supervisor:
             wait_for(self.send(rows).batches, supervisor)
@@ -56,19 +54,19 @@ class ScrapingCommand(Command):
         hosts = dict(
             rows.values_list("source__host").annotate(Count("page_key", distinct=True)).order_by("source__host")
         )
-        self.say(f"A dry run, so nothing was changed. Pages to {self.deed}: {sum(hosts.values()):,}.")
+        self.say(f"A dry run, so nothing was changed. Pages to {self.verb}: {sum(hosts.values()):,}.")
         for host, count in hosts.items():
             self.say(f"  {host}: {count:,}")
 
     def _show_changes(self, ids: list[UUID], since: datetime) -> Counter[str]:
-        changes = Change.objects.filter(subject__in=ids, action__verb=READING_VERB, action__created_at__gte=since)
+        changes = Change.objects.filter(subject__in=ids, action__verb=READ_AGAIN, action__created_at__gte=since)
         entries = wording.describe(changes.order_by("pk"))
         for entry in entries:
             self._show(f"Changed: {entry.title}", entry.lines)
         differing = Disagreement.objects.filter(listing__in=changes.values("subject")).values("listing").distinct()
         return Counter({"changed": len(entries), "of them now under Disagreements": differing.count()})
 
-    def _show(self, heading: str, differences: Iterable[Difference]) -> None:
+    def _show(self, heading: str, differences: Iterable[wording.Difference]) -> None:
         self.say(heading)
         for label, before, after in differences:
             self.say(f"  {label}")

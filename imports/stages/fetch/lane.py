@@ -11,9 +11,9 @@ from imports.fetching.pacing import OVERALL
 from imports.fetching.pauses import StoredPacer, take_charge
 from imports.models import PostImport, Source
 from imports.stages.fetch import feed_shortcut, post_imports
-from imports.stages.fetch.backfill import end_backfill
 from imports.stages.fetch.page_tasks import PageTasks
 from imports.stages.fetch.pools import SitePool
+from imports.stages.fetch.posts import end_backfill
 from imports.stages.fetch.survey import Running, Survey, read_running, take_survey
 
 MOST_SITES = 16  # fetched from at once

@@ -6,9 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 from uuid import UUID
 
+from catalog.errors import describe_unexpected
 from imports.fetching import robots
 from imports.fetching.client import Client
-from imports.fetching.failures import Failure, Stopped, unexpected
+from imports.fetching.failures import Failure, Stopped
 from imports.fetching.pacing import Pacer
 from imports.fetching.web import Web
 from imports.models import Source
@@ -64,4 +65,4 @@ def _answer(future: Future[Any]) -> Any:
         return Failure("The worker was kept waiting for too long.")
     except Exception as error:
         logger.exception("A request failed unexpectedly")
-        return Failure(unexpected(error))
+        return Failure(describe_unexpected(error))

@@ -1,17 +1,18 @@
 """Gives each post that was read to its listing, and through that to its krithi."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
-from catalog.history.journal import acting
+from catalog.history.journal import acting, announce, continuing
+from catalog.models import Action
 from catalog.storage import bulk
-from imports.models import ImportedKrithi, RowLyric
+from catalog.storage.transactions import write_transaction
+from imports.models import Backfill, Batch, ImportedKrithi, RowLyric, Stage, Task
 from imports.parsing import Post
 from imports.review.revising import revise
-from imports.stages.fetch.backfill import add_to_backfill
-from imports.stages.fetch.services import READING_VERB
+from imports.stages.fetch.services import READ_AGAIN
 
 LYRIC_FIELDS = {"lyrics": "scraped", "meaning": "meaning", "variants": "variants"}  # a post's name: RowLyric's
 Values = dict[str, Any]  # a row's `scraped`, and the keys of LYRIC_FIELDS
@@ -29,7 +30,7 @@ def store_posts(posts: Mapping[ImportedKrithi, Post]) -> None:
     if read_before := {row: page for row, page in changed.items() if lyrics[row.pk].scraped}:
         _record(read_before, lyrics)
     if late := [row.pk for row in changed if row.krithi_id and row not in read_before]:
-        add_to_backfill(late)
+        _add_to_backfill(late)
 
 
 def _values(post: Post) -> Values:
@@ -43,10 +44,33 @@ def _present_values(row: ImportedKrithi, lyric: RowLyric) -> Values:
 
 
 def _record(pages: Pages, lyrics: Mapping[UUID, RowLyric]) -> None:
-    with acting(user=None, verb=READING_VERB, summary="Read pages again") as journal:
+    with acting(user=None, verb=READ_AGAIN, summary="Read pages again") as journal:
         for row, page in pages.items():
             bulky = {field: page[name] for name, field in LYRIC_FIELDS.items()}
             for record, values in ((row, {"scraped": page["scraped"]}), (lyrics[row.pk], bulky)):
                 if after := {field: value for field, value in values.items() if getattr(record, field) != value}:
                     journal.record(record, {field: getattr(record, field) for field in after}, after, derived=True)
         revise([row.pk for row in pages], journal=journal)
+
+
+def _add_to_backfill(row_ids: Collection[UUID]) -> None:
+    """Lyrics that arrive for krithis already in the catalogue make one action, however many rounds they take."""
+    backfill = Backfill.objects.filter(action__undone_by=None).select_related("action").first()
+    backfill = backfill or Backfill.objects.create(
+        action=Action.objects.create(verb="backfill", summary="Fetched missing lyrics")
+    )
+    with continuing(backfill.action) as journal:
+        revise(row_ids, journal=journal)
+
+
+def end_backfill() -> None:
+    """Announces the lyrics that krithis were given, once no more are on their way."""
+    if not Backfill.objects.exists():
+        return
+    with write_transaction():
+        batches = Batch.objects.filter(status=Batch.Status.RUNNING, stage=Stage.SCRAPE)
+        to_come = Task.objects.filter(batch__in=batches, stage=Stage.SCRAPE, status__in=Task.OPEN)
+        if not to_come.filter(row__krithi__isnull=False).exists():
+            for backfill in Backfill.objects.select_related("action"):
+                announce(backfill.action)
+            Backfill.objects.all().delete()

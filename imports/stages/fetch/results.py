@@ -10,8 +10,7 @@ from imports.fetching.failures import Failure, SharedPage
 from imports.fetching.pages import store_pages
 from imports.models import ImportedKrithi, StoredPage, Task
 from imports.parsing import Post
-from imports.stages.fetch.backfill import end_backfill
-from imports.stages.fetch.posts import store_posts
+from imports.stages.fetch.posts import end_backfill, store_posts
 from imports.stages.fetch.services import open_tasks_of_page
 from imports.stages.fetch.shared_pages import share_out
 from imports.stages.fetch.visits import Key, count_first_pages
@@ -43,7 +42,7 @@ def save_results(finished: Mapping[Task, Result | None]) -> list[Key]:
             if done[task].page and done[task].is_new and row.page != Page.NO_KRITHI
             if task.source_id and not isinstance(found[row], SharedPage)
         }
-        barren = count_first_pages(list(first_pages.values()))
+        unreadable = count_first_pages(list(first_pages.values()))
         _store_pages(set(done.values()))
         bulk.update_values(ImportedKrithi, ["page", "scrape_error"], [_state(row, it) for row, it in found.items()])
         store_posts({row: post for row, post in found.items() if isinstance(post, Post)})
@@ -54,7 +53,7 @@ def save_results(finished: Mapping[Task, Result | None]) -> list[Key]:
         read.update(unread=open_tasks_of_page())
         if any(row.krithi_id for row in rows.values()):
             end_backfill()
-        return barren
+        return unreadable
 
 
 def _is_final(task: Task, found: Post | Failure | None) -> bool:
@@ -77,10 +76,10 @@ def _state(row: ImportedKrithi, found: Post | Failure) -> tuple[Any, str, str]:
 def _store_pages(results: set[Result]) -> None:
     """A page without a krithi is kept too, for a better reader to try, but never in place of one that was read."""
     pages = {result.page.pk: result.page for result in results if result.page and result.is_new}
-    barren = [
+    unreadable = [
         result.page.pk for result in results if result.page and result.is_new and isinstance(result.found, Failure)
     ]
     were_read = set(
-        ImportedKrithi.objects.filter(page_key__in=barren, page=Page.READ).values_list("page_key", flat=True)
+        ImportedKrithi.objects.filter(page_key__in=unreadable, page=Page.READ).values_list("page_key", flat=True)
     )
     store_pages(page for key, page in pages.items() if key not in were_read)

@@ -13,7 +13,7 @@ from imports.models import Batch, ImportedKrithi, Stage, StoredPage, Task
 from imports.stages.fetch.survey import HAS_SEEN_ITS_PAGE
 from imports.work import counters, queue
 
-READING_VERB = "read again"
+READ_AGAIN = "read again"
 Rows = QuerySet[ImportedKrithi]
 
 

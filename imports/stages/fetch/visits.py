@@ -41,8 +41,10 @@ def count_first_pages(pages: list[tuple[Key, bool]]) -> list[Key]:
         if (visit := visits.get(key)) and visit.pages_seen < FIRST_PAGES:
             visit.pages_seen += 1
             visit.pages_without_lyric += not has_lyric
-    barren = [k for k, v in visits.items() if v.pages_seen == FIRST_PAGES and v.pages_without_lyric > FIRST_PAGES / 2]
-    for key in barren:  # so that a retry gets a fair trial
+    unreadable = [
+        k for k, v in visits.items() if v.pages_seen == FIRST_PAGES and v.pages_without_lyric > FIRST_PAGES / 2
+    ]
+    for key in unreadable:  # so that a retry gets a fair trial
         visits[key].pages_seen = visits[key].pages_without_lyric = 0
     save_visits(visits.values())
-    return barren
+    return unreadable

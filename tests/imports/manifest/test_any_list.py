@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from catalog.errors import Refusal
 from imports.manifest.columns import ColumnsNeeded
-from imports.manifest.reading import read_manifest
+from imports.manifest.loading import read_manifest
 from imports.models import ImportedKrithi, RowLyric, Task
-from imports.stages.by_hand import add_listing
+from imports.stages.adding import add_listing
 from imports.stages.soundness import faults
 from tests.support.manifests import as_csv, as_xlsx, imported, lines_of, link, rows_of
 from tests.support.rows import run_pipeline

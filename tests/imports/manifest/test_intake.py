@@ -5,9 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.models import Action, Change, Disagreement, Krithi
-from imports.manifest import reading, versions
+from imports.manifest import loading, versions
+from imports.manifest.loading import read_manifest
 from imports.manifest.preview import preview
-from imports.manifest.reading import read_manifest
 from imports.models import Batch, ImportedKrithi, ManifestPart, Mention, Source, Task
 from imports.models.rows import READY
 from imports.review import batches
@@ -34,7 +34,7 @@ def sound_afterwards(db):
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    for module in (reading, versions, intake):
+    for module in (loading, versions, intake):
         monkeypatch.setattr(module, "PART_LINES", 2)
 
 

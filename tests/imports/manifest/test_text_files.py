@@ -9,7 +9,7 @@ from catalog.errors import Refusal
 from catalog.text import defused
 from imports.manifest import limits
 from imports.manifest.cells import tidy
-from imports.manifest.reading import read_manifest
+from imports.manifest.loading import read_manifest
 from tests.support.manifests import HEADER, as_csv, lines_of, link, rows_of
 
 PLAIN = [["Rama, nee samanam", "Kharaharapriya", link(1)], ['The "Kapali"; song', "", link(2)]]

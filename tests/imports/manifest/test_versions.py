@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from catalog.models import Krithi
 from imports.links import canonical
+from imports.manifest.loading import read_manifest
 from imports.manifest.preview import preview
-from imports.manifest.reading import read_manifest
 from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, SongList
 from imports.review.approving import approve
 from imports.stages import intake

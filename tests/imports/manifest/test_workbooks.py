@@ -7,7 +7,7 @@ import xlsxwriter
 
 from catalog.errors import Refusal
 from imports.manifest import limits
-from imports.manifest.reading import read_manifest
+from imports.manifest.loading import read_manifest
 from tests.support.manifests import HEADER, as_xlsx, lines_of, link, rows_of
 
 ROWS = [["वातापि गणपतिं", "Haṃsadhvanī", link(1)], ['Sâmaja, "vara"', "", link(2)]]

@@ -34,7 +34,7 @@ def implied_form(title: str, claims: Sequence[Claim]) -> str:
     return RAGAMALIKA if any(claim.ragamalika for claim in claims) else form_of(title)
 
 
-class RowReading:
+class DerivedRow:
     """`values` are the row's derived fields; `mentions` maps (kind, spelling, composer, entry) to "is unknown"."""
 
     def __init__(self, row: ImportedKrithi, lyric: RowLyric, source: Source | None, resolver: Resolver) -> None:

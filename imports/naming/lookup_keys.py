@@ -9,7 +9,7 @@ from catalog.matching.blocking import digest
 from catalog.matching.names import exact_key, lookup_keys
 from catalog.models import Kind
 from catalog.storage import bulk
-from imports.models import Probe
+from imports.models import LookupKey
 
 _REMEMBERED = 16_384
 
@@ -26,20 +26,20 @@ def file(spellings: Iterable[tuple[str, str]]) -> None:
 
 def file_under(spellings: Iterable[tuple[str, str, int]]) -> None:
     """Each is a kind, a text, and the key number that it was stored with."""
-    pairs = {(probe, number) for kind, text, number in spellings for probe in _probes(kind, text)}
-    bulk.insert_values(Probe, ["probe", "key_number"], sorted(pairs), replacing=["probe", "key_number"])
+    pairs = {(key, number) for kind, text, number in spellings for key in _key_numbers(kind, text)}
+    bulk.insert_values(LookupKey, ["key", "key_number"], sorted(pairs), replacing=["key", "key_number"])
 
 
 def affected_by(names: Collection[str] | None) -> Q:
     """Filters mentions or resolutions. None stands for every name."""
     if names is None:
         return Q()
-    probes = {probe for name in names for kind in Kind.values for probe in _probes(kind, name)}
-    return Q(key_number__in=Probe.objects.filter(probe__in=bulk.listed(probes)).values("key_number"))
+    keys = {key for name in names for kind in Kind.values for key in _key_numbers(kind, name)}
+    return Q(key_number__in=LookupKey.objects.filter(key__in=bulk.listed(keys)).values("key_number"))
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _probes(kind: str, text: str) -> tuple[int, ...]:
+def _key_numbers(kind: str, text: str) -> tuple[int, ...]:
     return tuple(_number(kind, key) for key in lookup_keys(kind, text))
 
 
