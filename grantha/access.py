@@ -12,7 +12,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
-from django.views.defaults import page_not_found
 
 from catalog.tokens import owner_of
 
@@ -58,16 +57,6 @@ class ReaderAccess:
             return redirect_to_login(request.get_full_path(), reverse("admin:login"))
         message = "This catalogue is not public. Sign in, or send the header “Authorization: Bearer TOKEN”."
         return _refuse(request, 401, message, {"WWW-Authenticate": "Bearer"})
-
-
-def not_found(request: HttpRequest, exception: Any) -> HttpResponse:
-    """Programs get JSON, and readers a page with the search."""
-    if request.path.startswith((reverse("api:api-root"), reverse("reconcile:service"))):
-        return JsonResponse({"detail": "There is nothing at this address."}, status=404)
-    if request.path.startswith(reverse("reader:home")):
-        context = {"title": "Nothing is published here", "advice": "The link may be mistyped, or out of date."}
-        return render(request, "reader/problem.html", context, status=404)
-    return page_not_found(request, exception)
 
 
 def _namespace(request: HttpRequest) -> str:

@@ -9,7 +9,7 @@ from ninja.openapi.docs import DocsBase
 
 from catalog.api import routes
 from catalog.errors import Refusal
-from grantha.access import not_found
+from grantha.web import not_found
 from imports.api import batches
 
 

@@ -8,7 +8,7 @@ from grantha.health import health
 admin.autodiscover()
 
 handler400 = "grantha.web.bad_request"
-handler404 = "grantha.access.not_found"
+handler404 = "grantha.web.not_found"
 handler500 = "grantha.web.server_error"
 
 urlpatterns = [

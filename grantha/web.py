@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Callable
+from typing import Any
 
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig, TooManyFieldsSent
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.views.defaults import page_not_found
 
 from catalog.errors import describe_database_error, is_disk_full
 from catalog.storage.outages import is_outage
@@ -14,6 +16,7 @@ CONTENT_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+FOR_PROGRAMS, FOR_READERS = ("/api/", "/reconcile"), "/krithis/"
 
 Respond = Callable[[HttpRequest], HttpResponse]
 
@@ -45,14 +48,29 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         "is_too_large": isinstance(exception, RequestDataTooBig | TooManyFieldsSent),
         "is_wrong_host": isinstance(exception, DisallowedHost),
     }
-    return HttpResponse(render_to_string("400.html", causes), status=400)
+    detail = "The request is too large." if causes["is_too_large"] else "The request could not be accepted."
+    return _problem(request, 400, detail, "400.html", causes)
+
+
+def not_found(request: HttpRequest, exception: Any) -> HttpResponse:
+    if not request.path.startswith((*FOR_PROGRAMS, FOR_READERS)):
+        return page_not_found(request, exception)
+    context = {"title": "Nothing is published here", "advice": "The link may be mistyped, or out of date."}
+    return _problem(request, 404, "There is nothing at this address.", "reader/problem.html", context)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Rendered without the request, whose user and session are in the database."""
     error = sys.exception()
     if not isinstance(error, Exception) or not is_outage(error):
-        return HttpResponse(render_to_string("500.html"), status=500)
+        return _problem(request, 500, "Something went wrong. The server’s log says what.", "500.html", {})
     # Any other cause can name the database's host and user, so it goes to the log alone.
     cause = describe_database_error(error) if is_disk_full(error) else ""
-    return HttpResponse(render_to_string("503.html", {"cause": cause}), status=503)
+    return _problem(request, 503, "The database is unavailable. Try again later.", "503.html", {"cause": cause})
+
+
+def _problem(request: HttpRequest, status: int, detail: str, template: str, context: dict[str, Any]) -> HttpResponse:
+    """JSON for a program, and otherwise a page."""
+    if request.path.startswith(FOR_PROGRAMS):
+        return JsonResponse({"detail": detail}, status=status)
+    return HttpResponse(render_to_string(template, context), status=status)

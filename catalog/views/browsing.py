@@ -1,5 +1,6 @@
 """Searching and browsing."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 from uuid import UUID
@@ -23,6 +24,7 @@ from catalog.views.links import Link, by_name, link_to
 
 LISTED, FOUND, MOST_FOUND = 40, 20, 200
 ON_HOME, MOST_WITHOUT_LETTERS = 8, 30
+SHORTEST_SET_NAME = 5  # in letters of a key
 HOME_FACETS = ("composer", "raga", "tala", "form", "deity", "temple")
 
 
@@ -49,6 +51,8 @@ def _results(request: HttpRequest, query: str) -> HttpResponse:
         for term in (sorted(terms_by_key(lexicon, facet.kind).get(key, ())) if facet.kind else ())
         if (count := facet.counts().get(term))
     ]
+    if len(key) >= SHORTEST_SET_NAME:
+        named += [("set", link) for link in _set_links(it for it in KrithiSet.objects.all() if _is_named(it, key))]
     context = {"title": f"Search for “{query}”", "q": query, "named": named, "cut_short": found.cut_short}
     return render(request, "reader/results.html", context | _one_page(request, found.ids, len(found.ids), query))
 
@@ -97,8 +101,14 @@ def one_set(request: HttpRequest, id: UUID) -> HttpResponse:
     raise Http404
 
 
-def _set_links() -> list[Link]:
-    return [Link(it.name, reverse("reader:set", args=[it.id]), len(it.krithis)) for it in published_sets()]
+def _is_named(it: KrithiSet, key: str) -> bool:
+    """A query can be part of the name, or have more words, as “pancharatna kritis” has."""
+    name = loose_key(it.name)
+    return key in name or (len(name) >= SHORTEST_SET_NAME and name in key)
+
+
+def _set_links(among: Iterable[KrithiSet] | None = None) -> list[Link]:
+    return [Link(it.name, reverse("reader:set", args=[it.id]), len(it.krithis)) for it in published_sets(among)]
 
 
 def _index(request: HttpRequest, title: str, links: list[Link]) -> HttpResponse:
@@ -118,8 +128,7 @@ def _about(term: Term, lexicon: Lexicon, counts: dict[Any, int]) -> dict[str, An
 
 
 def _one_page(request: HttpRequest, ids: Any, count: int, query: str = "") -> dict[str, Any]:
-    page = Paginator(range(count), FOUND if query else LISTED).get_page(
-        request.GET.get("page")
-    )  # the count is known already
+    """The count is known already, so the paginator is not given the ids to count."""
+    page = Paginator(range(count), FOUND if query else LISTED).get_page(request.GET.get("page"))
     shown = list(ids[page.start_index() - 1 : page.end_index()]) if count else []
     return {"page": page, "krithis": summaries(shown, query)}

@@ -50,7 +50,7 @@ def krithi(request: HttpRequest, id: UUID) -> HttpResponse:
         "other_readings": [reading for reading in record["other_readings"] if reading["script"] in shown],
         "meanings": _meanings(record),
         "attributions": _attributions(record),
-        "sources": [it | {"site": _site(it["url"])} for it in record["listings"]],
+        "sources": _sources(record),
         "sets": sets,
         "linked_data": _linked_data(record, request.build_absolute_uri(request.path)),
     }
@@ -102,6 +102,15 @@ def _meanings(record: Record) -> list[tuple[str, Link]]:
     for page, listing in zip(record["pages"], record["listings"], strict=True):
         meanings.setdefault(page["meaning"], Link(_site(page["url"]) or listing["list"], page["url"]))
     return [(text, source) for text, source in meanings.items() if text]
+
+
+def _sources(record: Record) -> list[tuple[Link, str]]:
+    """Each page once, or the list where it cites none; with its own title for the song, if that differs."""
+    sources: dict[Link, str] = {}
+    for it in record["listings"]:
+        name = _site(it["url"]) or ", ".join(filter(None, [it["list"], it["reference"]]))
+        sources.setdefault(Link(name, it["url"] or ""), "" if it["title"] == record["title"] else it["title"])
+    return list(sources.items())
 
 
 def _site(url: str | None) -> str:

@@ -3,8 +3,10 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.db import transaction
 
 from catalog.editing import edit_krithi, save_term, set_state
@@ -13,7 +15,7 @@ from catalog.history.undoing import undo
 from catalog.lexicon import current_lexicon
 from catalog.merging.krithis import merge_krithis
 from catalog.merging.terms import merge_terms
-from catalog.models import Action, Disagreement, Krithi, KrithiRaga, Provenance, Raga
+from catalog.models import Action, Disagreement, FeedEntry, Krithi, KrithiRaga, Provenance, PublishedCount, Raga
 from catalog.publishing import FACETS, published, published_count
 from catalog.records import krithi_records
 from catalog.witnesses.settling import settle_all
@@ -154,3 +156,16 @@ def test_a_copy_follows_a_listing_that_moves_and_changes_nothing_else(client):
     assert len(copy.catch_up(client)[str(other.pk)]["listings"]) == 2
     undo(action_id=action.pk, user=None)
     assert [len(copy.catch_up(client)[str(row.pk)]["listings"]) for row in (one, other)] == [2, 1]
+
+
+def test_an_upgrade_counts_as_later_changes_do():
+    krithi = add_krithi("one", ["Todi", "Sri", "Todi"], state="published", form="Varnam")
+    add_krithi("two", ["Todi"], state="published")
+    add_krithi("draft", ["Sri"])
+    counts = set(PublishedCount.objects.values_list())
+    PublishedCount.objects.all().delete()
+    FeedEntry.objects.update(places=[])
+    import_module("catalog.migrations.0006_counts").count_published_krithis(apps, None)
+    assert set(PublishedCount.objects.values_list()) == counts
+    edit_krithi(krithi_id=krithi.pk, user=None, values={"state": "draft"})
+    assert (published_count(), FACETS["form"].counts(), list(FACETS["raga"].counts().values())) == (1, {}, [1])

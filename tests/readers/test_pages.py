@@ -59,6 +59,7 @@ def test_a_krithi_credits_its_sources_and_their_other_attributions(client):
     page = client.get(f"/krithis/{row.pk}/")
     assert texts(page, "//title") == ["nidhi cAla · Kalyani · Tyagaraja · Grantha"]
     assert texts(page, "//a[@href='https://www.songs.example/nidhi']") == ["songs.example"] * 2
+    assert texts(page, "//ul[contains(@class, 'sources')]/li") == ["songs.example", "The book"]
     assert "Is wealth the greater joy?" in page.text
     data = json.loads(texts(page, "//script")[0])
     assert (data["@type"], data["composer"]["name"]) == ("MusicComposition", "Tyagaraja")
@@ -107,6 +108,8 @@ def test_a_wrong_address_leaves_a_reader_with_the_search_and_gives_a_program_jso
     for address in (f"/api/v1/krithis/{draft}", "/api/v1/krithis/nidhi", "/api/v1/", "/reconcile/nidhi"):
         answer = client.get(address)
         assert answer.status_code == 404 and answer.json()["detail"]
+    answer = client.get("/api/v1/krithis?q=%00")
+    assert answer.status_code == 400 and answer.json()["detail"]
 
 
 def test_a_page_takes_no_more_queries_for_more_krithis(client):
@@ -125,7 +128,7 @@ def test_a_page_takes_no_more_queries_for_more_krithis(client):
 
 def test_curators_order_a_set_and_readers_see_it_in_order(client):
     curator, krithis = signed_in("Curator"), [publish(title) for title in ("one", "two", "three")]
-    address = curator.post("/admin/catalog/krithiset/add/", {"name": "Gems"})["Location"]
+    address = curator.post("/admin/catalog/krithiset/add/", {"name": "Navavarana"})["Location"]
     members, page = address.replace("change", "members"), f"/krithis/sets/{KrithiSet.objects.get().pk}/"
     for krithi in krithis:
         assert f'name="add" value="{krithi.pk}"' in curator.get(address, {"q": krithi.title}).text
@@ -138,6 +141,12 @@ def test_curators_order_a_set_and_readers_see_it_in_order(client):
     assert "Moved “three” up" in curator.get(f"/admin/catalog/action/{Action.objects.latest('pk').pk}/change/").text
     undo(action_id=Action.objects.latest("pk").pk, user=None)
 
+    for query, offered in [
+        ("navavarana", ["Set: Navavarana 3"]),
+        ("pancharatna", []),
+        ("navaavaranam kritis", ["Set: Navavarana 3"]),
+    ]:
+        assert texts(client.get("/krithis/", {"q": query}), "//ul[@class='chips']//a") == offered
     into = publish("deux")
     merge_krithis(krithi_id=krithis[1].pk, into_id=into.pk, user=None)
     assert titles(client.get(page)) == ["one", "deux", "three"]
