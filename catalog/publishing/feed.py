@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from catalog.lexicon import current_lexicon
 from catalog.models import Disagreement, FeedEntry
-from catalog.publishing.counts import places_of, recount
+from catalog.publishing.counts import Places, places_of, recount
 from catalog.publishing.krithis import FACETS, current_ids, published
 from catalog.records import Record, krithi_records
 from catalog.storage import bulk
@@ -27,7 +27,8 @@ class Changes(NamedTuple):
 def note_changes(*, krithis: Collection[UUID], terms: Collection[UUID] = (), **_: Any) -> None:
     """Runs under the catalogue's lock, so entries are committed in the order of their ids and no reader skips one."""
     for chunk in bulk.chunks(sorted({*krithis, *_naming(terms)}), CHUNK):
-        known = dict(FeedEntry.objects.filter(krithi__in=bulk.listed(chunk)).values_list("krithi", "places"))
+        stored = FeedEntry.objects.filter(krithi__in=bulk.listed(chunk))
+        known: dict[Any, Places] = dict(stored.values_list("krithi", "places"))
         shown = places_of(chunk)
         # Once a krithi is withdrawn, the feed says no more of it, unless its address comes to lead to another.
         withdrawn = {id for id in known if not known[id]}
