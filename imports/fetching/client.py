@@ -115,6 +115,8 @@ class Client:
 
 def gunzip(content: bytes, most: int) -> bytes:
     """Up to one byte past `most`. Raises EOFError for a stream that is cut short, which urllib3 would accept."""
+    if not content:
+        raise EOFError
     return gzip.GzipFile(fileobj=io.BytesIO(content)).read(most + 1)
 
 

@@ -80,9 +80,8 @@ def _parsed(text: str, number: int) -> Any:
             text.lstrip("\ufeff"), parse_int=str, parse_float=str, parse_constant=lambda _: "", strict=False
         )
     except json.JSONDecodeError as error:
-        raise Refusal(
-            f"Line {number + error.lineno - 1} is not valid JSON: {error.msg} at column {error.colno}."
-        ) from error
+        line, problem = number + error.lineno - 1, error.msg.removesuffix(" at")
+        raise Refusal(f"Line {line} is not valid JSON: {problem} at column {error.colno}.") from error
     except RecursionError as error:
         raise Refusal("The JSON is nested too deeply.") from error
 

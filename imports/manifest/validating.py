@@ -92,7 +92,8 @@ class Validator:
             return ""
         (link,) = header.places.get("link", [len(cells)])
         extra, after_link = cells[len(header.cells) :], cells[link + 1 :]
-        if after_link and is_valid and "://" in cells[link] and any(map(_END_OF_LINK.fullmatch, after_link[:3])):
+        endings = [*after_link[:3], *map(str.strip, extra[:1])]
+        if after_link and is_valid and "://" in cells[link] and any(map(_END_OF_LINK.fullmatch, endings)):
             problem = "Its link is cut in two."
         elif after_link and not is_valid and not is_link(cells[link]) and any(map(is_link, after_link)):
             problem = "Its link is in a later column than the header says."

@@ -72,6 +72,15 @@ def test_a_plan_is_made_again_only_if_a_write_outdated_it(outer, inner, is_curre
     assert written == [plans]
 
 
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="only PostgreSQL has session settings")
+@pytest.mark.django_db
+def test_a_session_is_set_up_without_the_start_up_options_that_pgbouncer_refuses():
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW idle_in_transaction_session_timeout")
+        assert cursor.fetchone() == ("45s",)
+    assert not connection.connection.info.options
+
+
 @pytest.mark.django_db(transaction=True)
 def test_writers_take_turns():
     CatalogState.objects.update(seeded_for="")

@@ -58,6 +58,13 @@ def test_each_failure_costs_only_its_own_row(site):
     assert set(StoredPage.objects.values_list("pk", flat=True)) == {rows[-3].pk, read.pk}
 
 
+def test_a_gzip_body_cut_anywhere_is_never_taken_for_whole():
+    packed = gzip.compress(b"<p>a page</p>" * 99)
+    for length in range(len(packed)):
+        with pytest.raises((EOFError, gzip.BadGzipFile)):
+            client.gunzip(packed[:length], 10_000)
+
+
 def test_a_passing_fault_is_tried_again(site):
     [post] = site.add_posts(1)
     site.misbehave(post.url, BROKEN, CUT)

@@ -180,6 +180,13 @@ def test_stray_quotes_and_ditto_marks_swallow_no_song(notes, layout):
         lines_of("\n".join([header, *lines]))
 
 
+@pytest.mark.parametrize("ending", ["a,b.html", "a, b.html", "a,,b.html", "a,b", "song?id=1,2"])
+def test_a_link_with_an_unquoted_comma_is_refused_and_never_cut(ending):
+    cut, quoted = lines_of(f'Krithi,Hyperlink\nKapali,{link(ending)}\nEndaro,"{link("a,c.html")}"')
+    assert (cut.outcome, quoted.outcome) == ("refused", "staged")
+    assert "Put quotation marks around a cell that has a comma" in cut.reason
+
+
 def test_a_note_or_a_lyric_may_have_lines_and_commas():
     rows = [["Kapali", "one, two\nthree, four", "s,r\ng,m,p"], ["Endaro", f"see\n{link(1)}", "a\nb, c, d"]]
     assert [line.cells for line in lines_of(as_csv(*rows, header=["Song", "Notes", "Lyrics"]))] == rows
