@@ -9,7 +9,7 @@ from catalog.fields import BY_NAME, FIELDS, RAGAS, TERM_FIELDS
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Disagreement, Krithi, Lyric, Provenance, Song
 from catalog.models.krithis import SCRIPTS, Lyrics
-from catalog.reading import in_script_order, ordered_ragas
+from catalog.parts import in_script_order, ordered_ragas
 
 Record = dict[str, Any]
 

@@ -10,7 +10,7 @@ from catalog.fields import BY_NAME
 from catalog.lexicon import Lexicon
 from catalog.models import Kind, Term
 from catalog.models.krithis import SCRIPTS, Lyrics
-from catalog.reading import in_script_order
+from catalog.parts import in_script_order
 
 LONGEST_TEXT = 5000
 LONGEST_TITLE = 500  # PostgreSQL cannot index much more

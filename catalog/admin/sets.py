@@ -13,9 +13,9 @@ from catalog.editing import sets
 from catalog.errors import Refusal
 from catalog.lexicon import current_lexicon
 from catalog.models import Krithi, KrithiSet
+from catalog.parts import ordered_ragas
 from catalog.publishing.sets import published_sets
 from catalog.publishing.summaries import credits_of
-from catalog.reading import ordered_ragas
 
 MOST_OFFERED = 10
 FIELDS = ("name", "description")

@@ -8,7 +8,7 @@ from catalog.admin.fields import LinesField, LyricsField, RagasField, term_field
 from catalog.fields import FIELDS, RAGAS, TITLE
 from catalog.models import Action, Krithi
 from catalog.models.krithis import Lyrics
-from catalog.reading import ordered_ragas, shown_lyrics
+from catalog.parts import ordered_ragas, shown_lyrics
 
 READING = "reading"
 

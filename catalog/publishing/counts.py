@@ -6,8 +6,8 @@ from uuid import UUID
 
 from catalog.ids import derive
 from catalog.models import PublishedCount
+from catalog.parts import ordered_ragas
 from catalog.publishing.krithis import EVERY_KRITHI, FACETS, by_id, published
-from catalog.reading import ordered_ragas
 from catalog.storage import bulk
 
 Places = list[list[str]]  # each a facet and a value

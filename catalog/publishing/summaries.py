@@ -7,8 +7,8 @@ from uuid import UUID
 from catalog import search
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Krithi
+from catalog.parts import ordered_ragas
 from catalog.publishing.krithis import by_id, published
-from catalog.reading import ordered_ragas
 from catalog.search.lines import MatchedLine
 
 MOST_RAGAS_NAMED = 3

@@ -9,7 +9,7 @@ from uuid import UUID
 from catalog.matching.sounds import loose_key
 from catalog.models import Kind, Krithi, Lyric, Provenance, SearchEntry, Song
 from catalog.models.krithis import Lyrics
-from catalog.reading import in_script_order, ordered_ragas
+from catalog.parts import in_script_order, ordered_ragas
 from catalog.search.keys import TITLE_START, lyric_keys, term_word
 from catalog.storage import bulk
 

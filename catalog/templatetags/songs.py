@@ -14,7 +14,7 @@ from django.utils.safestring import mark_safe
 from catalog.history import wording
 from catalog.merging.preview import Preview
 from catalog.models.krithis import Lyric, Lyrics
-from catalog.reading import in_script_order
+from catalog.parts import in_script_order
 from catalog.sections import LANGUAGE_TAGS, heading
 
 register = template.Library()

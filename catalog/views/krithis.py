@@ -15,9 +15,9 @@ from django.views.decorators.http import require_safe
 from catalog.fields import FIELDS, RAGAS, TITLE
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Disagreement
+from catalog.parts import ordered_ragas
 from catalog.publishing import current_ids, published
 from catalog.publishing.sets import sets_with
-from catalog.reading import ordered_ragas
 from catalog.records import Record, krithi_records
 from catalog.storage.snapshot import snapshot
 from catalog.views import scripts

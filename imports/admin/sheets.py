@@ -11,7 +11,7 @@ from catalog.fields import DETAILS, TERM_FIELDS
 from catalog.lexicon import Lexicon
 from catalog.models import Krithi, Provenance
 from catalog.models.krithis import Lyrics
-from catalog.reading import ordered_ragas, pallavi_of, shown_lyrics
+from catalog.parts import ordered_ragas, pallavi_of, shown_lyrics
 from imports.models import Candidate, ImportedKrithi, RowLyric
 
 ALWAYS_SHOWN = ("Composer", "Raga", "Tala")

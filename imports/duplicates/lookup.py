@@ -14,7 +14,7 @@ from catalog.matching.profiles import Profile, profile
 from catalog.matching.rivals import is_close, with_runner_up
 from catalog.models import Krithi
 from catalog.models.krithis import Lyrics
-from catalog.reading import in_script_order
+from catalog.parts import in_script_order
 from catalog.storage import bulk
 from imports.duplicates import index
 from imports.duplicates.songs import Names, Song, are_distinct, number

@@ -13,7 +13,7 @@ from catalog.matching.blocking import digest
 from catalog.matching.profiles import Profile, profile
 from catalog.models import Krithi, Lyric
 from catalog.models.krithis import Lyrics
-from catalog.reading import ordered_ragas, shown_lyrics
+from catalog.parts import ordered_ragas, shown_lyrics
 from catalog.storage import bulk
 from imports.models import Distinction, ImportedKrithi, RowLyric
 

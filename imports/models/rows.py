@@ -4,7 +4,7 @@ from django.db.models.functions import Lower
 
 from catalog.models import Journaled, Krithi, Raga, Song
 from catalog.models.krithis import TERM_NAMES, Lyrics
-from catalog.reading import in_script_order
+from catalog.parts import in_script_order
 
 # A database uses the index of these rows only for a query that has these very terms.
 IN_QUESTION = Q(names_settled=False) | Q(duplicate__gt="")

@@ -8,7 +8,7 @@ from catalog.fields import BY_NAME, DETAILS, TERM_FIELDS, Field
 from catalog.matching.cells import is_blank
 from catalog.matching.forms import RAGAMALIKA, form_of, is_only_form
 from catalog.models.krithis import Lyrics
-from catalog.reading import in_script_order, pallavi_of
+from catalog.parts import in_script_order, pallavi_of
 from imports.models import ImportedKrithi, RowLyric, Source
 from imports.naming.cache import Resolver
 from imports.naming.quality import quality_parts

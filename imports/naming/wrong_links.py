@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from catalog.matching.sounds import loose_key
 from catalog.matching.titles import best_match, stem, title_keys
 from catalog.models.krithis import Lyrics
-from catalog.reading import pallavi_of
+from catalog.parts import pallavi_of
 
 TELLING_LETTERS = 8  # fewer turn up in any lyric
 LONGEST_SEARCHED = 5000

@@ -8,7 +8,7 @@ from uuid import UUID
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.titles import Likeness, best_match, title_keys
 from catalog.models import Krithi, Song
-from catalog.reading import ordered_ragas
+from catalog.parts import ordered_ragas
 from catalog.storage import bulk
 from imports.models import Candidate, Distinction, ImportedKrithi
 from imports.review.blockers import has_only_unknown_names, why_skipped

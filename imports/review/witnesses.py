@@ -12,7 +12,7 @@ from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.forms import RAGAMALIKA
 from catalog.matching.titles import best_match, title_keys
 from catalog.models import Journaled, KrithiRaga, Lyric, Provenance
-from catalog.reading import in_script_order, pallavi_of
+from catalog.parts import in_script_order, pallavi_of
 from catalog.sections import Section
 from catalog.storage import bulk
 from catalog.witnesses.deriving import Comparison, store_disagreements

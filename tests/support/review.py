@@ -7,7 +7,7 @@ from catalog.history.journal import acting
 from catalog.history.undoing import undo
 from catalog.lexicon import current_lexicon
 from catalog.models import Alias, Choice, Disagreement, Krithi, KrithiRaga, Lyric, Provenance, SearchEntry, Term
-from catalog.reading import ordered_ragas, shown_lyrics
+from catalog.parts import ordered_ragas, shown_lyrics
 from catalog.records import krithi_records
 from catalog.signals import catalog_changed
 from imports.models import Candidate, Distinction, ImportedKrithi, Mention, RowLyric

@@ -7,8 +7,8 @@ from catalog.errors import Refusal
 from catalog.fields import DETAILS
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Kind
+from catalog.parts import ordered_ragas, pallavi_of, shown_lyrics
 from catalog.publishing import by_id, current_ids, published, vocabulary
-from catalog.reading import ordered_ragas, pallavi_of, shown_lyrics
 from catalog.records import krithi_records
 from imports.api.reconciliation.messages import Extension, as_id
 from imports.api.reconciliation.queries import KRITHI, TYPES

@@ -13,9 +13,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from catalog import search
 from catalog.errors import Refusal
 from catalog.lexicon import current_lexicon
+from catalog.parts import pallavi_of, shown_lyrics
 from catalog.publishing import current_ids, published
 from catalog.publishing.summaries import summaries
-from catalog.reading import pallavi_of, shown_lyrics
 from imports.api.reconciliation import messages
 from imports.api.reconciliation.properties import EVERY_PROPERTY, PROPERTIES, describe, extend
 from imports.api.reconciliation.queries import KRITHI, TYPES, answer

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db.models import Count
 
 from catalog.matching.titles import Likeness, best_match, title_keys
-from catalog.reading import in_script_order, pallavi_of
+from catalog.parts import in_script_order, pallavi_of
 from imports.fetching.failures import Failure, NoKrithi, SharedPage
 from imports.models import ImportedKrithi
 from imports.parsing import Post

@@ -8,7 +8,7 @@ from django.db.models import Count
 from django.urls import NoReverseMatch, reverse
 
 from catalog.models import Action, Disagreement, Krithi, KrithiRaga
-from catalog.reading import shown_lyrics
+from catalog.parts import shown_lyrics
 from imports.admin.row_states import ROW_STATES
 from imports.models import Batch, Candidate, ImportedKrithi, Mention
 from imports.models.rows import READY

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
+from catalog.parts import shown_lyrics
 from catalog.publishing import FACETS, published, published_count
-from catalog.reading import shown_lyrics
 from catalog.records import krithi_records
 from catalog.views.browsing import LISTED
 

@@ -6,7 +6,7 @@ import pytest
 from catalog.admin import lists
 from catalog.editing import edit_krithi
 from catalog.models import Action, Job, Krithi, Raga, Tala
-from catalog.reading import ordered_ragas, shown_lyrics
+from catalog.parts import ordered_ragas, shown_lyrics
 from catalog.storage import bulk
 from imports.work.jobs import finish_job
 from tests.support.forms import form_values

@@ -4,7 +4,7 @@ import pytest
 
 from catalog.history.undoing import undo
 from catalog.models import Action, Disagreement, Krithi, Lyric
-from catalog.reading import ordered_ragas
+from catalog.parts import ordered_ragas
 from catalog.witnesses.settling import settle, settle_all
 from imports.models import ImportedKrithi
 from imports.naming.wrong_links import other_song
