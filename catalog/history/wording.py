@@ -85,7 +85,7 @@ def describe(changes: Iterable[Change]) -> list[Entry]:
 
 def names_of(ids: Collection[UUID]) -> dict[UUID, str]:
     """Of songs and terms; a deleted one has the last name that the history knew."""
-    song_models = [model for model in apps.get_models() if issubclass(model, Song)]
+    song_models: list[Any] = [model for model in apps.get_models() if issubclass(model, Song)]
     labels = [model._meta.label_lower for model in (Term, KrithiSet, *song_models)]
     last_known = Change.objects.filter(subject__in=ids, model__in=labels).order_by("pk")
     names = dict(last_known.values_list("subject", "label"))

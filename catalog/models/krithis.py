@@ -43,6 +43,7 @@ class Song(Journaled):
 
 TERM_NAMES = [field.name for field in Song._meta.fields if field.is_relation]
 PUBLISHED = Q(state="published", merged_into=None)
+BROWSED_BY: dict[str, str | Lower] = {**{kind: kind for kind in TERM_NAMES}, "form": Lower("form")}
 
 
 class LiveKrithis(models.Manager["Krithi"]):
@@ -78,10 +79,10 @@ class Krithi(Song):
                 for kind in TERM_NAMES
             ),
             models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="krithi_redirects"),
-            # For readers' lists and counts. They hold no draft, so they cost an import nothing.
+            # For readers' lists. They hold no draft, so they cost an import nothing.
             *(
                 models.Index("state", value, Lower("title"), "id", condition=PUBLISHED, name=f"published_by_{name}")
-                for name, value in {**{kind: kind for kind in TERM_NAMES}, "form": Lower("form")}.items()
+                for name, value in BROWSED_BY.items()
             ),
         ]
 
