@@ -5,7 +5,7 @@ from rapidfuzz.distance import Indel
 from catalog.matching import evidence as ev
 from catalog.matching.evidence import Evidence
 from catalog.matching.forms import TILLANA
-from catalog.matching.lyrics import shared_part
+from catalog.matching.lyrics import only_refrain_agrees, shared_part
 from catalog.matching.profiles import Profile
 from catalog.matching.stock_words import is_distinctive
 from catalog.matching.titles import (
@@ -42,6 +42,9 @@ def compare(song: Profile, other: Profile) -> tuple[Evidence, ...]:
     if not (match.likeness or same_page or lyric is ev.SAME_LYRIC or title is ev.FORM_AS_TITLE):
         return ()
     raga, composer, pallavi = _raga(song, other), _composer(song, other, match), _pallavi(song, other)
+    # One composer can begin two songs with a stock word, in ragas whose names are alike.
+    if raga is ev.RAGA_SPELLED_ALIKE and not (title.doubt or is_distinctive(match.opening) or lyric is ev.SAME_LYRIC):
+        raga = ev.RAGA_LOOKS_ALIKE
     version = _version(song, other, same_site)
     if same_page:
         title, raga, composer = _on_one_page(match, title, raga, composer)
@@ -60,7 +63,8 @@ def compare(song: Profile, other: Profile) -> tuple[Evidence, ...]:
             worth_a_look &= same_words and not (raga.doubt or composer.doubt)
         if not worth_a_look or (site is ev.OTHER_PAGE and raga.doubt):
             return ()
-    if lyric is ev.SAME_LYRIC or pallavi is ev.SAME_PALLAVI:
+    # Two listings of one page have its lyric whether or not both links are right.
+    if (lyric is ev.SAME_LYRIC or pallavi is ev.SAME_PALLAVI) and not same_page:
         if title in (ev.COMMON_OPENING, ev.SIMILAR_TITLE, ev.WORD_BEFORE, ev.TITLES_GO_ON_DIFFERENTLY):
             title = title._replace(penalty=ev.RESPELLED_TITLE.penalty, doubt=False)
         if composer is ev.UNATTRIBUTED_COMMON:
@@ -134,7 +138,7 @@ def _worth_a_look(
     """Likeness of titles alone is noise: the less else agrees, the closer the titles must be."""
     if pallavi is ev.SAME_PALLAVI:
         return True
-    agree = not raga.doubt and pallavi is not ev.OTHER_PALLAVI
+    agree = (not raga.doubt or raga is ev.RAGA_LOOKS_ALIKE) and pallavi is not ev.OTHER_PALLAVI
     if composer is ev.OTHER_COMPOSER:
         telling = match.telling_letters >= TELLING_FOR_OTHER_COMPOSER
         return agree and telling and match.likeness >= Likeness.RESPELLED
@@ -213,7 +217,9 @@ def _lyric(song: Profile, other: Profile) -> Evidence | None:
     if not (song.lyric and other.lyric):
         return None
     shared = shared_part(song.lyric, other.lyric)
-    return ev.SAME_LYRIC if shared >= 0.6 else ev.SIMILAR_LYRIC if shared >= 0.3 else ev.OTHER_LYRIC
+    if shared >= 0.6 and not only_refrain_agrees(song.lyric, other.lyric):
+        return ev.SAME_LYRIC
+    return ev.SIMILAR_LYRIC if shared >= 0.3 else ev.OTHER_LYRIC
 
 
 def _raga(song: Profile, other: Profile) -> Evidence:

@@ -36,6 +36,7 @@ COUNTERPART_RAGA = Evidence("raga", "The ragas are two schools' names for one sc
 BOTH_RAGAMALIKAS = Evidence("raga", "Both are ragamalikas.", 0.01)
 RAGA_AMONG_RIVALS = Evidence("raga", "The raga of one is among those that the other is said to be in.", 0.02)
 RAGA_SPELLED_ALIKE = Evidence("raga", "The raga is not resolved yet, but is spelled alike.", 0.02)
+RAGA_LOOKS_ALIKE = Evidence("raga", "The raga is not resolved yet, and may only look alike.", 0.06, True)
 SHARED_RAGA = Evidence("raga", "They share some of their ragas, but not all.", 0.16, True)
 RAGA_UNKNOWN = Evidence("raga", "The ragas cannot be compared: one is missing or not resolved yet.", 0.2, True)
 OTHER_RAGA = Evidence("raga", "The ragas differ. Schools do sing some songs in different ragas.", 0.3, True)

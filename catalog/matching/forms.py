@@ -38,10 +38,25 @@ _FORMS_APART = {
     "bhajan": "bhajan",
     "abhang": "abhang",
     "tarangam": "th?arangam",
-    "devaranama": "devara ?naa?ma",
+    "devaranama": "devara? ?naa?ma",
     "daru": "daru(?:vu)?",
     "kanni": "(?:kilikk?)?kanni(?:gal)?",
     "krithi": "kr[iu]?th?i|k(?:ee|i)rth?ana[mi]?",
+    "tevaram": "th?evaa?ram",
+    "pasuram": "paa?suram|prabandh?am",
+    "tiruvachakam": "th?iruvaa?(?:ch?|s)a[kg]am",
+    "tiruvarutpa": "th?iruvarutpaa?",
+    "mallari": "mallaa?ri",
+    "pushpanjali": "pushpaa?njali",
+    "alarippu": "alaa?ripp?u",
+    "shabdam": "sh?abdam",
+    "kavuttuvam": "k(?:av?u|ow)(?:t+h?)+u?vam",
+    "suladi": "s(?:u|oo)laa?di",
+    "vachana": "vach?ana",
+    "khayal": "kh?a?yaa?l",
+    "dhrupad": "dh?rupad",
+    "thumri": "th?umri",
+    "tarana": "taraa?na",
 }
 # Varnam is also "colour".
 _COLOUR = re.compile(
@@ -59,7 +74,8 @@ _TIME_OR_NUMBER = re.compile(r"^\W*(?:\d{1,2}(?::\d\d){1,2}\b|\d{1,3}[.)](?= ))"
 _BREAK = re.compile(r"([()\[\]|:+]|(?<=\w\w) ?/| [-–—]+ ?|[-–—]+ |[–—])")
 _LAST_HYPHEN = re.compile(r"-(?=[\w ]+$)")
 _NOISE = "lyrics?|meanings?|notations?|translation|mp3|pdf|youtube|click|listen|songs|carnatic"
-_AROUND_NOISE = "with|and|in|of|for|to|song|full|english|tamil|telugu|kannada|malayalam|sanskrit|hindi"
+_LANGUAGES = "english|tamil|telugu|kannada|malayalam|sanskrit|hindi"
+_AROUND_NOISE = f"with|and|in|of|for|to|song|full|{_LANGUAGES}"
 _BOILERPLATE = re.compile(
     rf"\b(?:(?:{_AROUND_NOISE}) ){{0,4}}(?:{_NOISE})\b(?: (?:{_AROUND_NOISE}|{_NOISE})\b)*", re.IGNORECASE
 )
@@ -70,6 +86,16 @@ _FILLER = re.compile(r"\b(?:in|raa?gam?|and|th?aa?nam)\b", re.IGNORECASE)
 def _any_of(forms: dict[str, str]) -> re.Pattern[str]:
     return re.compile(r"\b(?:{})\b".format("|".join(f"({pattern})" for pattern in forms.values())), re.IGNORECASE)
 
+
+# Words that say which kind of varnam or song an item is, and still not which one.
+_DESCRIPTION = re.compile(
+    rf"\b(?:{_LANGUAGES}|marathi|western|dance|folk|devotional|traditional|incomplete|lakshana|sanchaa?ri"
+    r"|pancha ?rath?na|navaa?varana|navagraha|nava ?raa?ga ?maa?lika|divya(?: ?naa?ma|(?= prabandh))"
+    r"|th?aa?la?m?|aa?di|a[td]a|r(?:u|oo)pakam?|jh?ampa|triputa|eka|(?:mis|th?is)h?ra|khanda|ch?aa?pu"
+    r"|m(?:ee|i)ra|kabir|annamacharya|th?yagaraja|dikshitar)\b",
+    re.IGNORECASE,
+)
+_BY_SOMEONE = re.compile(r"\bby\b.*", re.IGNORECASE)
 
 _FORM, _FORM_APART = _any_of(_FORMS), _any_of(_FORMS_APART)
 _NO_COMPOSITION = re.compile(rf"\b(?:{_IMPROVISED})\b", re.IGNORECASE)
@@ -107,11 +133,13 @@ def is_no_composition(title: str) -> bool:
 
 
 def own_words(title: Title, raga: str) -> str:
-    """The words, unless they only repeat the raga after a form."""
+    """The words, unless they only describe a form, as its raga, tala and composer do."""
     if not (title.form or title.improvised):
         return title.words
-    rest = loose_key(_FILLER.sub(" ", title.words)).strip("0123456789")
-    return title.words if rest and Indel.normalized_similarity(rest, loose_key(raga)) < 0.8 else ""
+    words = _FILLER.sub(" ", _BY_SOMEONE.sub("", title.words))
+    rests = [loose_key(rest).strip("0123456789") for rest in (words, _DESCRIPTION.sub(" ", words))]
+    own = all(rest and Indel.normalized_similarity(rest, loose_key(raga)) < 0.8 for rest in rests)
+    return title.words if own else ""
 
 
 @lru_cache(maxsize=4096)
@@ -119,6 +147,8 @@ def read_title(title: str) -> Title:
     if len(title) <= LONGEST_TITLE and _PLAIN_WORDS.fullmatch(title) and not _ANY_NAME.search(title.lower()):
         return Title(title)
     text = _TIME_OR_NUMBER.sub("", " ".join(romanise(title[:LONGEST_TITLE]).split()))
+    if described := _described_form(text):
+        return Title("", described)
     if (hyphen := _LAST_HYPHEN.search(text)) and _FORM_APART.fullmatch(text, hyphen.end()):
         text = f"{text[: hyphen.start()]} - {text[hyphen.end() :]}"
     pieces, notes = _BREAK.split(text), []
@@ -148,6 +178,12 @@ def read_title(title: str) -> Title:
     words = "".join(pieces).strip(" .,-–—:|+/")
     note = " ".join(_BOILERPLATE.sub(" ", " ".join(notes)).split())
     return Title(words if words or form or improvised else text.strip(), form, improvised, note)
+
+
+def _described_form(text: str) -> str:
+    """The form in "Meera bhajan" or "Tamil padam". But "tyAgarAja pAdam" may be a song's own words."""
+    form = _form_apart(" ".join(_DESCRIPTION.sub(" ", text).split()), first=True)
+    return "" if form in ("padam", "mangalam") and not re.match(_LANGUAGES, text, re.IGNORECASE) else form
 
 
 def _form_apart(part: str, *, first: bool) -> str:

@@ -31,6 +31,15 @@ def shared_part(key: str, other: str) -> float:
     return len(runs & others) / min(len(runs), len(others))
 
 
+def only_refrain_agrees(key: str, other: str) -> bool:
+    """Whether each lyric goes on from its first section with words that the other lacks."""
+    for own, whole in ((key, other), (other, key)):
+        verses = _runs(own.partition(" ")[2], _RUN)
+        if len(verses) < _RUN or len(verses & _runs(whole, _RUN)) >= 0.2 * len(verses):
+            return False
+    return True
+
+
 def phrases(key: str) -> Iterator[str]:
     """A few phrases, of which another copy of the lyric very likely yields one, even if it is cut or divided."""
     yield from (section[:_PHRASE] for section in key.split()[:_KEYED_SECTIONS] if len(section) >= _PHRASE)

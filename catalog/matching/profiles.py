@@ -9,7 +9,7 @@ from catalog.matching.forms import RAGAMALIKA, form_of
 from catalog.matching.lyrics import lyric_key
 from catalog.matching.titles import Likeness, TitleKeys, best_match, opening_key, read_keys, stem
 
-VERSION = 2
+VERSION = 3
 """Raise it when a change to the rules or to the sound keys outdates stored profiles, keys or candidates."""
 MOST_TITLES = 8
 _SHORTEST_SUBTITLE = 10

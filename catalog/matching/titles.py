@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein, Prefix
 
+from catalog.matching.endings import are_other_words
 from catalog.matching.forms import LONGEST_TITLE, own_words, read_title
 from catalog.matching.sounds import loose_key, romanise
 from catalog.matching.stock_words import telling_letters
@@ -17,8 +18,16 @@ from catalog.matching.stock_words import telling_letters
 LONGEST_KEY = 48
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\w\w) ?/.*")
 _DASH = re.compile(r" [-–—]+ ?|[-–—]+ |[–—|:]")
-_ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5"}
-_NUMBERING = re.compile(r"\d+|\b(?i:version)\b|(?<=[ (-])(?:I{1,3}|I?V)(?=\)?$)")
+_NUMBERS = {
+    name: str(number)
+    for names in ("i ii iii iv v vi vii viii ix x xi xii", "one two three four five", "a b c d e")
+    for number, name in enumerate(names.split(), 1)
+}
+# In lower case, "vi" and a lone "i" can be a title's last syllable.
+_NUMBERING = re.compile(
+    r"\d+|\b(?i:version)\b|(?<=[ (-])(?:[VX]?I{1,3}|I?[VX]|v?iii?|i[vx]|(?<=\()i|(?<=[Pp]art )[A-Ea-e])(?=\)?$)"
+    r"|(?<=[Pp]art )(?i:one|two|three|four|five)\b"
+)
 _LAST_NASAL = re.compile(r"[mnMN]\W*$")
 _GLIDE = re.compile("^(?:y(?=[ei])|v(?=[ou]))")  # Yenta is enta, and voka is oka.
 _VOWELS = "aeiouy"  # The y that joins two words is written or not at will.
@@ -127,7 +136,7 @@ def _short_key(words: str) -> str:
 
 
 def _numbering(words: str) -> str:
-    marks = [_ROMAN.get(mark, mark) for mark in _NUMBERING.findall(words)]
+    marks = [_NUMBERS.get(mark.lower(), mark) for mark in _NUMBERING.findall(words)]
     return " ".join(mark.lstrip("0") or "0" for mark in marks if mark.isdigit()) or ("version" if marks else "")
 
 
@@ -172,15 +181,15 @@ def match_keys(key: str, other: str) -> TitleMatch:
     """Compares the shorter key with the beginning of the longer one."""
     short, long = in_order(stem(key), stem(other))
     if short == long:
-        return TitleMatch(Likeness.SAME, short)
+        return TitleMatch(Likeness.SIMILAR if are_other_words(key, other) else Likeness.SAME, short)
     if long.startswith(short):
         other_case = _in_other_case(short, long, nasal=short + _NASAL in (key, other))
+        other_case = other_case or are_other_words(key, other)
         return TitleMatch(Likeness.SIMILAR if other_case else Likeness.SAME_OPENING, short)
     if likeness := _near_likeness(short, long):
         # Where the longer title goes on, the other vowel may begin another ending: "-ambAM" and "-ambikayA".
-        if likeness is Likeness.OTHER_LAST_VOWEL and long.startswith(("ika", "ike", "ena"), len(short) - 1):
-            likeness = Likeness.SIMILAR
-        return TitleMatch(likeness, short)
+        goes_on = likeness is Likeness.OTHER_LAST_VOWEL and long.startswith(("ika", "ike", "ena"), len(short) - 1)
+        return TitleMatch(Likeness.SIMILAR if goes_on or are_other_words(key, other) else likeness, short)
     # "Sri" is part of a title, and tells some songs apart, but listers also add and drop it.
     bare, bare_long = in_order(short.removeprefix(_HONORIFIC), long.removeprefix(_HONORIFIC))
     if len(bare) >= 6 and bare_long.startswith(bare[:-1] if len(bare) > 6 else bare):

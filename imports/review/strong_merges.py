@@ -80,7 +80,7 @@ def merge_strong(ids: Collection[UUID], *, journal: Journal, outside: Collection
     while waiting:
         copies, busy, steps = Copies(waiting), set[UUID](), {}
         for id in (id for id in waiting if id in copies.rows):
-            if not busy.isdisjoint(around := {id, *copies.candidates[id]}):
+            if not busy.isdisjoint(around := copies.around(id)):
                 continue
             if id in copies.skipped:
                 skipped[id] = copies.skipped[id]

@@ -224,3 +224,18 @@ def test_any_two_songs_compare_alike_in_either_order_and_two_composers_are_never
     assert meet(first, second) == meet(second, first)
     if evidence and level(evidence) == "strong":
         assert first.titles and second.titles and len({first.composer, second.composer} - {""}) < 2
+
+
+def test_a_shared_refrain_does_not_make_two_lyrics_one():
+    refrain = f"{PALLAVI} {REST}"
+    first, second = (
+        song(pallavi=refrain, rest="kaNDe nA kanasinali kaNDe"),
+        listing(pallavi=refrain, rest="bArO nam manege bEga bandu"),
+    )
+    assert level(compare(first, second)) == "possible"
+    assert level(compare(first, listing(pallavi=refrain))) == "strong"
+
+
+def test_the_lyric_of_a_page_does_not_vouch_for_a_link_that_may_have_slipped_to_it():
+    read = {"pallavi": PALLAVI, "rest": REST, "pages": ["one"]}
+    assert level(compare(song(**read), listing("Sundara madana", **read))) == "possible"

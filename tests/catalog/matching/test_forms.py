@@ -44,6 +44,18 @@ def test_only_a_form(title):
 
 
 @pytest.mark.parametrize(
+    "title", ["Varnam (Ata tala)", "Tillana by Lalgudi", "Meera bhajan", "Tyagaraja kriti", "Thevaram"]
+)
+def test_a_description_names_no_song(title):
+    assert is_only_form(title, "Todi") and not is_no_composition(title)
+
+
+@pytest.mark.parametrize("title", ["Adi Sesha", "Tyagaraja padam", "Varnam Adi Siva", "Eka", "Mira"])
+def test_a_word_that_can_describe_a_form_can_also_be_a_songs_own(title):
+    assert not is_only_form(title, "Todi")
+
+
+@pytest.mark.parametrize(
     "title", ["RTP", "Ragam Tanam Pallavi", "Alapana & tanam", "viruttam", "12:05 shlOkam", "Tani"]
 )
 def test_no_composition(title):

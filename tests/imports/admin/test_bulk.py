@@ -140,7 +140,7 @@ def test_approving_rows_whose_pages_failed_says_so_first(tab):
 def test_copies_that_are_all_strong_merge_together_and_one_without_a_composer_follows(tab):
     for name, composer in zip("abcd", ["Tyagaraja"] * 3 + [""], strict=True):
         stage(song(*SONGS[4], composer, url=""), list_name=name)
-    tab.open("index").press("Merge all strong (3)").press("Merge all strong (1)")
+    tab.open("index").press("Merge all strong (4)")
     assert Krithi.objects.get().pages.count() == 4
 
 

@@ -171,7 +171,7 @@ def test_the_commands_do_what_the_buttons_do(tmp_path):
     [copy] = stage(song("Endaro", url="https://b.example/1"))
     assert "songs.csv" in command("batch", "list")
     assert command("approve", "--batch", id) == "1 approved\n1 skipped: may be a duplicate\n"
-    assert command("batch", "merge-strong", copy.batch_id) == "1 merged\n"
+    assert command("batch", "merge-strong", copy.batch_id) == "1 approved, from outside the selection\n1 merged\n"
     assert "Rows: approved 2" in command("batch", "show", id)
     command("batch", "report", id, "--output", tmp_path / "report.jsonl")
     assert len([json.loads(line) for line in (tmp_path / "report.jsonl").read_text().splitlines()]) == 3
