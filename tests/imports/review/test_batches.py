@@ -175,7 +175,7 @@ def test_the_commands_do_what_the_buttons_do(tmp_path):
     assert "Rows: approved 2" in command("batch", "show", id)
     command("batch", "report", id, "--output", tmp_path / "report.jsonl")
     assert len([json.loads(line) for line in (tmp_path / "report.jsonl").read_text().splitlines()]) == 3
-    assert "1 undone" in command("undo", command("undo").split()[0])
+    assert "2 undone" in command("undo", command("undo").split()[0])
     assert command("batch", "reject", copy.batch_id, "--reason", "A copy") == "1 rejected\n"
     for refused in (["delete", copy.batch_id], ["pause", id], ["show", 10**30], ["approve"]):
         with pytest.raises(CommandError):
