@@ -43,6 +43,11 @@ def edited(edits: Sequence[tuple[Section, str, str]]) -> list[Section]:
     sections = [_rewritten(*edit) for edit in edits]
     if all((was.get("place"), was.get("type")) == (place, type) for place, (was, type, _) in enumerate(edits)):
         return sections
+    return numbered(sections)
+
+
+def numbered(sections: list[Section]) -> list[Section]:
+    """Numbers, in place and from 1, the sections of each type that is repeated or has a number."""
     types = [section["type"] for section in sections]
     repeated = {type for type in NUMBERED_WHEN_REPEATED if types.count(type) > 1}
     for type in repeated | {section["type"] for section in sections if "number" in section}:

@@ -82,6 +82,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "grantha.request_limits.small_unless_signed_in",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "grantha.access.ReaderAccess",
@@ -111,7 +112,7 @@ WHITENOISE_USE_FINDERS = True
 
 # Browsers share cookies between the ports of a host, so the usual name would clash with other local sites.
 SESSION_COOKIE_NAME = "grantha_session"
-# A lyric's form has three fields for each section, and holds its words twice.
+# A lyric's form has three fields for each section, and holds its words twice. Strangers get less.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 65_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

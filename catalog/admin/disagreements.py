@@ -19,7 +19,7 @@ from catalog.admin.reporting import report, report_job
 from catalog.choosing.values import by_place, words
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, FIELDS, LYRICS
-from catalog.history.outcomes import worded
+from catalog.history.outcomes import is_skip, worded
 from catalog.history.versions import fingerprint
 from catalog.lexicon import current_lexicon
 from catalog.models import Disagreement, Krithi
@@ -129,6 +129,7 @@ class DisagreementAdmin(ListAdmin):
                     "admin/catalog/take_all.html",
                     title=f"Take every {BY_NAME[field].label.lower()} from {witness}?",
                     outcomes=worded(outcomes),
+                    takes_any=not all(map(is_skip, outcomes)),
                     seen=fingerprint(outcomes),
                     is_stale="seen" in request.POST,
                     back=f"{self.url('changelist')}?{request.GET.urlencode()}",

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from catalog.admin.fields import LyricsField
+from catalog.admin.fields import LyricsField, LyricsWidget
 from catalog.history.versions import fingerprint
 from catalog.models import Action
-from catalog.models.krithis import SCRIPTS
+from catalog.models.krithis import SCRIPTS, Lyrics
 
 Values = dict[str, Any]  # by field name; each script of a lyric counts as a field, such as "lyrics.tamil"
 
@@ -41,6 +41,7 @@ class Edit:
 
     def __init__(self, form_class: type[EntryForm], posted: QueryDict) -> None:
         self._form_class, self._posted = form_class, posted
+        self.unplaced: list[Lyrics] = []  # edited readings that the last `form_over` had no field for
         try:
             self._seen = dict(json.loads(posted.get("version", "")))
         except (ValueError, TypeError, RecursionError):
@@ -55,8 +56,27 @@ class Edit:
         shown = self._seen or typed  # a field can have come since, as a merge brings another reading
         changed = [name for name in typed if name in now and name in shown and mine[name] != self._seen.get(name)]
         clashing = [name for name in changed if theirs[name] not in (self._seen.get(name), mine[name])]
-        data = _join(now | {name: typed[name] for name in changed}) | {"version": form.initial["version"]}
+        edited = {name: typed[name] for name in changed}
+        edited |= self._moved_readings(typed, {name: it for name, it in theirs.items() if name not in edited})
+        data = _join(now | edited) | {"version": form.initial["version"]}
         return form_for(type(form), entry, data), [_label(form, name) for name in clashing]
+
+    def _moved_readings(self, typed: Values, free: dict[str, str]) -> Values:
+        """A merge numbers readings anew, so an edited one is looked for among `free` by the words that it had."""
+        moved, self.unplaced = {}, []
+        for part, was in self._seen.items():
+            name, _, script = str(part).partition(".")
+            if part in typed or script not in SCRIPTS:
+                continue
+            sections = LyricsWidget().value_from_datadict(self._posted, {}, name).get(script)
+            if not sections or fingerprint(_as_typed(sections)) == was:
+                continue
+            if place := next((it for it in free if it.endswith(f".{script}") and free[it] == was), None):
+                moved[place] = sections
+                del free[place]
+            else:
+                self.unplaced.append({script: sections})
+        return moved
 
     def _typed(self, form: EntryForm) -> Values:
         values = {name: field.widget.value_from_datadict(self._posted, {}, name) for name, field in form.fields.items()}

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
-from catalog.admin.base import ListAdmin
+from catalog.admin.base import ListAdmin, own_address
 from catalog.admin.edits import Edit, EntryForm, form_for
 from catalog.admin.merging import MergingAdmin
 from catalog.admin.reporting import report
@@ -38,7 +38,8 @@ class EditingAdmin(ListAdmin):
 
     def address_of(self, request: HttpRequest, entry: Any) -> str:
         """Where Save and Cancel lead."""
-        return self.url("change", entry.pk) if entry else self.url("changelist")
+        usual = self.url("change", entry.pk) if entry else self.url("changelist")
+        return own_address(request, request.GET.get("next")) or usual
 
     def edit(
         self, request: HttpRequest, id: UUID | None = None, form_class: type[EntryForm] | None = None
@@ -55,14 +56,15 @@ class EditingAdmin(ListAdmin):
                 if id:
                     entry = self.editable(request, id)
                     form, clashes = edit.form_over(entry)
-                if clashes or not form.is_valid():
-                    return self.show_form(request, entry, form, clashes=clashes)
+                if clashes or edit.unplaced or not form.is_valid():
+                    return self.show_form(request, entry, form, clashes=clashes, unplaced=edit.unplaced)
                 saved, action = form.save(entry, user=request.user)
         except Replaced as replaced:
             admin: Any = self.admin_site.get_model_admin(type(replaced.successor))
             form, _ = edit.form_over(replaced.successor, admin.entry_form)
+            notes = {"replaced": replaced, "unplaced": edit.unplaced}
             post_to = admin.url("edit", replaced.successor.pk)
-            return admin.show_form(request, replaced.successor, form, replaced=replaced, post_to=post_to)
+            return admin.show_form(request, replaced.successor, form, post_to=post_to, **notes)
         except Refusal as refusal:
             return self.show_form(request, entry, form, refusal=refusal, is_gone=id and not entry)
         report(request, action, "" if id else self.url("changelist"), otherwise="There was nothing new to save.")

@@ -13,6 +13,7 @@ from catalog.admin.song_forms import SongForm
 from catalog.errors import Refusal
 from catalog.fields import FIELDS
 from catalog.lexicon import current_lexicon
+from catalog.sections import numbered
 from catalog.values import clean_song
 from imports import duplicates
 from imports.admin.decisions import posted_ids
@@ -35,6 +36,9 @@ class PastedLyricField(forms.CharField):
             raise forms.ValidationError(
                 "No words in Latin, Devanagari, Tamil, Telugu, Kannada or Malayalam were found."
             )
+        for sections in post.lyrics.values():
+            if not any(section.get("number") for section in sections):
+                numbered(sections)
         return post
 
 

@@ -10,18 +10,21 @@ from django.urls import URLPattern
 
 from catalog.admin.base import page_of
 from catalog.models import Job
+from imports.admin import bulk
 from imports.admin.batch_controls import MAY_VIEW, BatchControls
 from imports.admin.downloads import FORMAT_NAMES
 from imports.admin.filters import ChoiceFilter
 from imports.admin.progress import batch_activity, outcome_chart, time_left
-from imports.admin.row_states import ROW_STATES, badge
+from imports.admin.row_states import MAY_DECIDE, PENDING, ROW_STATES, badge
 from imports.admin.upload import ManifestUploadMixin
 from imports.models import Batch, ManifestLine
 from imports.review import batches
 from imports.review.progress import progress, state_of, with_states
+from imports.review.strong_merges import plan_merges
 from imports.work import queue
 
 LATEST_EVENTS = 30
+MOST_FORECAST = 600
 
 
 class StatusFilter(ChoiceFilter):
@@ -80,6 +83,9 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
         batch = get_object_or_404(self.get_queryset(request).select_related("created_by"), pk=id)
         state, jobs = progress(batch), list(batch.jobs.filter(status=Job.Status.RUNNING).select_related("action"))
         waits_for = Batch.objects.filter(pk=vars(batch)["waits_for"]).first()
+        is_live = bool(jobs) or _is_at_work(batch) or bool(waits_for and _is_at_work(waits_for))
+        controls = batches.controls(batch)
+        may_forecast = "reject" in controls and not is_live and request.user.has_perm(MAY_DECIDE)
         return self.render(
             request,
             "admin/imports/batch.html",
@@ -87,13 +93,15 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
             batch=batch,
             state=state_of(batch),
             waits_for=waits_for,
-            is_live=bool(jobs) or _is_at_work(batch) or (waits_for and _is_at_work(waits_for)),
+            is_live=is_live,
             progress=state,
             time_left=time_left(state.seconds_left),
             chart=outcome_chart(state.outcomes),
-            controls=batches.controls(batch),
+            controls=controls,
+            forecasts=_forecasts(batch) if may_forecast else None,
             to_review=state.outcomes.get(ROW_STATES["blocked"].label),
             lines_left=batch.line_count - batch.lines_read,
+            can_fetch=not batch.fetch and batches.listed_rows(batch).exclude(page_key=None).exists(),
             jobs=jobs,
             formats=FORMAT_NAMES,
             events=batch.events.order_by("-id")[:LATEST_EVENTS],
@@ -114,6 +122,13 @@ class BatchAdmin(ManifestUploadMixin, BatchControls):
             outcome=outcome,
             outcomes=[("", "All"), *ManifestLine.Outcome.choices],
         )
+
+
+def _forecasts(batch: Batch) -> dict[str, bulk.Forecast] | None:
+    """What the bulk buttons would do, unless working that out would slow the page."""
+    if batches.relists_many(batch) or batches.listed_rows(batch).filter(PENDING)[MOST_FORECAST:].exists():
+        return None
+    return {"approve": bulk.forecast_approval(batch.rows), "merge": bulk.Forecast(plan_merges(batch.rows).counts)}
 
 
 def _is_at_work(batch: Batch) -> bool:

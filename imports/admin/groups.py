@@ -53,6 +53,7 @@ class GroupPage(ListAdmin):
                 (songs[id], request.POST.get(str(id), str(suggested.get(id, ""))), problems.get(id)) for id in group.ids
             ],
             numbers=[str(number) for number in range(1, len(group.ids) + 1)],
+            is_doubtful=group.parts_candidates(suggested),
             may_be_one=len(group.krithis) < 2,
             back=queue.url("change", id),
         )

@@ -63,7 +63,9 @@ class ReviewPage(ListAdmin):
         """Only for a decision on one row, made in this sitting: a stray U must not take back yesterday's work."""
         action = Action.objects.filter(user=request.user.pk).select_related("job").order_by("pk").last()
         if action and action.can_be_undone and not hasattr(action, "job") and now() - action.created_at < SITTING:
-            row = ImportedKrithi.objects.filter(pk__in=action.changes.values("part")).first()
+            # A krithi has the id of its first row, which the action may not have touched.
+            decided = ImportedKrithi.objects.filter(decisions__action=action).first()
+            row = decided or ImportedKrithi.objects.filter(pk__in=action.changes.values("part")).first()
             back_to = Queue(self, request).go_to(row.pk).url if row else ""
             say(request, f"Skipped. Before that: {action}.", action, back_to, messages.INFO)
 
@@ -144,7 +146,7 @@ def _questions(request: HttpRequest, row: ImportedKrithi, matches: list[Match], 
         context["questions"] = answer_forms(names.with_suggestions(unknown), lexicon)
     if matches:
         try:
-            context["preview"] = merging.preview_merge(row_id=row.pk, into_id=matches[0].song.id)
+            context["preview"] = merging.preview_merge(row_id=row.pk, into_id=matches[0].song.id, only_if_possible=True)
         except Refusal as refusal:
             context["cannot_merge"] = str(refusal)
     return context

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, reverse
 
@@ -12,6 +13,7 @@ from catalog.admin.fields import term_field
 from catalog.admin.merging import MOST_OFFERED, Offer, choices
 from catalog.admin.reporting import report
 from catalog.errors import Refusal
+from catalog.history.versions import last_change
 from catalog.lexicon import current_lexicon
 from catalog.models import Krithi
 from imports.admin.sheets import sheets
@@ -54,6 +56,10 @@ class SplitPages(ListAdmin):
 
     def _confirm_split(self, request: HttpRequest, id: UUID, into_id: UUID | None) -> HttpResponse:
         form, left = ComposerForm(request.POST), find_row(id).krithi_id
+        if left and request.POST.get("krithi", str(left)) != str(left):
+            moved = "That listing has moved to this krithi since you opened the page, so your split was not applied."
+            messages.error(request, moved + last_change(left))
+            return HttpResponseRedirect(reverse("admin:catalog_krithi_change", args=[left]))
         if not form.is_valid():
             raise Refusal("That composer is no longer in the vocabulary. Choose again.")
         action = split(

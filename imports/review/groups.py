@@ -1,10 +1,11 @@
 """Three or more songs that may be copies of each other, settled by one decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from catalog.errors import Refusal
 from catalog.history.journal import acting
@@ -44,6 +45,11 @@ class Group(NamedTuple):
                 numbers[row.pk] = next((numbers[copy] for copy in copies if copy in numbers), new)
         return numbers
 
+    def parts_candidates(self, numbers: Mapping[UUID, int]) -> bool:
+        """Whether settling by these numbers would say that two songs differ which may be the same."""
+        pairs = ((numbers.get(it.song), numbers.get(it.other)) for it in self.candidates)
+        return any(song and other and song != other for song, other in pairs)
+
 
 def group_of(row: ImportedKrithi) -> Group:
     """The pending rows that a chain of candidates leads to, the nearest first, and the krithis that they may be."""
@@ -69,8 +75,7 @@ def settle(*, group: Group, songs: Sequence[Sequence[UUID]], user: Any) -> Actio
         raise Refusal("Say which song at least one of the rows is.")
     # What a curator left undecided is not said to differ from anything.
     pairs = {tuple(sorted((it.song, it.other))) for it in group.candidates if {it.song, it.other} <= number.keys()}
-    summary = f"Settled “{group.rows[0]}” and the rows like it"
-    with acting(user=user, verb="settle", summary=summary) as journal:
+    with acting(user=user, verb="settle", summary=_summary(group, songs)) as journal:
         for song, other in sorted(pair for pair in pairs if number[pair[0]] != number[pair[1]]):
             tell_apart(song, [other], journal)
         journal.flush()
@@ -81,6 +86,14 @@ def settle(*, group: Group, songs: Sequence[Sequence[UUID]], user: Any) -> Actio
             if not copies and first not in krithis and not blockers(find_row(first)):
                 approving.approve(row_id=first, user=user)
     return journal.outcome
+
+
+def _summary(group: Group, songs: Sequence[Sequence[UUID]]) -> str:
+    rows, titles = {row.pk for row in group.rows}, {song.pk: song.title for song in (*group.krithis, *group.rows)}
+    count = sum(id in rows for ids in songs for id in ids)
+    first, *others = (titles[ids[0]] for ids in songs if rows.intersection(ids))
+    more = f" and {len(others)} other song{pluralize(others)}" if others else ""
+    return f"Settled {count} row{pluralize(count)} as “{first}”{more}"
 
 
 def changed_since(group: Group) -> Refusal:

@@ -30,7 +30,7 @@ class Merge(NamedTuple):
     choices: Choices = {}
 
 
-def preview_merge(*, row_id: UUID, into_id: UUID) -> Preview:
+def preview_merge(*, row_id: UUID, into_id: UUID, only_if_possible: bool = False) -> Preview:
     row = find_row(row_id)
     check_undecided(row)
     kept = _target(row, into_id)
@@ -40,6 +40,8 @@ def preview_merge(*, row_id: UUID, into_id: UUID) -> Preview:
     elif getattr(kept.song, "state", "") == Krithi.State.ARCHIVED:
         preview.notes.append(f"“{kept.song}” is archived, and stays so.")
     if obstacle := _obstacle(row, kept):
+        if only_if_possible:
+            raise Refusal(obstacle)
         preview.notes.append(obstacle)
     return preview
 

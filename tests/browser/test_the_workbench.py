@@ -71,9 +71,15 @@ def test_several_lists_become_one_catalogue(page, site, installation, tmp_path):
     arrive(page, "Reject 2 undecided rows?")
     press(page, "Enter", "Alapana Rejected")
 
+    page.goto("/admin/imports/importedkrithi/?show=all")
+    assert not page.evaluate(SCROLLS_SIDEWAYS)
     page.goto("/")
     press(page, "s", "armamu")
     assert len({button.bounding_box()["y"] for button in page.locator(".decisions .btn").all()}) == 1
+    desktop = page.viewport_size
+    page.set_viewport_size(PHONE)
+    assert min(cell.bounding_box()["width"] for cell in page.locator("table.songs thead th").all()) > 130
+    page.set_viewport_size(desktop)
     press(page, "f", "Which song is")
     press(page, "Escape", "duplicate")
     press(page, "g", "Which of these")
@@ -85,7 +91,7 @@ def test_several_lists_become_one_catalogue(page, site, installation, tmp_path):
     every_list_fits_a_phone(page)
     sections = next(it["lyrics"]["latin"] for it in installation.export("catalog") if it["lyrics"])
     assert [(it["type"], it["text"]) for it in sections[:2]] == [
-        *(("pallavi", "bantu rIti kolu"), ("anupallavi", "tunTa vinTi vAni"))
+        *(("pallavi", "bantu rIti kolu"), ("anupallavi", "tunTa vinTi vAni\nmodalaina"))
     ]
 
 
@@ -98,6 +104,9 @@ def correct_a_section_break(page):
     for key in ("Control+Home", "End"):
         page.keyboard.press(key)
     page.get_by_role("button", name="Split here").first.click()
+    page.get_by_role("button", name="Split here").nth(1).click()
+    page.locator("textarea.lyric").nth(2).fill("modalaina")
+    page.get_by_role("button", name="Join up").nth(2).click()
     page.get_by_role("button", name="Save the lyric").click()
     expect(page.locator(".section-name")).to_contain_text(["Pallavi", "Anupallavi", "Charanam"])
     press(page, "a", "What needs you now")

@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.editing import edit_krithi
+from catalog.merging.krithis import merge_krithis
 from catalog.models import Disagreement, Lyric
 from tests.support.review import as_shown, catalogued, disagreements, joined, lyric, say, term
 from tests.support.rows import song
@@ -104,5 +105,38 @@ def test_another_reading_can_be_edited_and_outlasts_a_form_that_never_showed_it(
     tab.open("catalog_krithi_edit", krithi.pk)
     joined(krithi, song("Nagumomu", lyrics=lyric("nagumomu ganaleni")))
     assert "Edited" in tab.press("Save", language="Telugu").said
-    tab.follow("Edit").press("Save", **{"reading1-latin-text": "nagumomu ganaleni na jali"})
+    assert len(tab.follow("Edit").page.find_class("field-lyrics")) == 2  # each has the form's whole width
+    tab.press("Save", **{"reading1-latin-text": "nagumomu ganaleni na jali"})
     assert [it.sections[0]["text"] for it in Lyric.objects.all()] == ["nagumomu", "nagumomu ganaleni na jali"]
+
+
+@pytest.mark.parametrize("is_reading_kept", [True, False])
+def test_typing_in_another_reading_outlasts_a_merge(tab, is_reading_kept):
+    gone, kept = catalogued(song("Nagumomu", lyrics=lyric("nagumomu")), song("Endaro", lyrics=lyric("endaro")))
+    joined(gone, song("Nagumomu", lyrics=lyric("nagumomu ganaleni")))
+    tab.open("catalog_krithi_edit", gone.pk)
+    if not is_reading_kept:
+        edit_krithi(krithi_id=gone.pk, user=None, other_readings=[])
+    merge_krithis(krithi_id=gone.pk, into_id=kept.pk, user=None)
+    assert "ganaleni na jali" in tab.press("Save", **{"reading1-latin-text": "nagumomu ganaleni na jali"}).text
+    assert ("These are your words" in tab.text) != is_reading_kept
+    tab.press("Save")
+    words = {it.sections[0]["text"] for it in kept.lyric_readings.all()}
+    assert words == {"endaro", "nagumomu", *["nagumomu ganaleni na jali"] * is_reading_kept}
+
+
+def test_an_edit_from_the_queue_leads_back_to_it(tab):
+    [krithi] = catalogued(song("Nagumomu", tala="Adi"))
+    say(krithi, tala="Zzyzx")
+    queue = tab.open(QUEUE, query="?list=songs&field=tala").url
+    assert tab.follow("Edit").follow("Cancel").url == tab.follow("Edit").press("Save", language="Telugu").url == queue
+    assert tab.press("Take every tala").buttons == ["Cancel Esc"]
+
+
+def test_the_later_of_two_splits_is_told_who_made_the_first(tab):
+    [krithi] = catalogued(song("Nagumomu", "Abheri"))
+    row = joined(krithi, song("Nagumomu ganaleni", "Todi"))
+    tab.open("imports_importedkrithi_split", row.pk)
+    Tab(name="meera").open("imports_importedkrithi_split", row.pk).press("Split")
+    assert "not applied. Its last change was by meera" in tab.press("Split").said
+    assert tab.title == "Nagumomu ganaleni"

@@ -24,6 +24,14 @@ def test_a_new_song_enters_the_catalogue_as_typed_with_no_worker(tab, ragas):
     assert tab.press("Undo").title == "Bantu reeti kolu" and not Krithi.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("typed", "shown"), [(("", ""), ["Charanam 1", "Charanam 2"]), ((2, 5), ["Charanam 2", "Charanam 5"])]
+)
+def test_pasted_charanams_are_numbered_unless_they_have_numbers(tab, typed, shown):
+    add(tab, lyrics="Pallavi\nbantu reeti kolu\nCharanam {}\nromanchamanu\nCharanam {}\nrama bhaktudu".format(*typed))
+    assert tab.texts("//h3[@class='section-name']") == ["Pallavi", *shown]
+
+
 def test_a_likely_duplicate_is_shown_before_anything_is_saved_and_can_be_joined(tab):
     (krithi,) = catalogued(song("Bantu riti kolu", "Hamsanadam"))
     assert "Strong match" in add(tab).text and ImportedKrithi.objects.count() == 1

@@ -4,9 +4,10 @@ from catalog.models import Krithi
 from catalog.storage import bulk
 from imports.admin.progress import time_left
 from imports.models import Batch, ImportedKrithi, Task
+from imports.review.approving import approve_all
 from imports.work import queue
 from tests.support.manifests import as_csv, imported, link
-from tests.support.review import catalogued, fresh
+from tests.support.review import catalogued, finish_job, fresh, rows_of
 from tests.support.rows import make_worker, run_pipeline, song, stage
 from tests.support.tab import Tab
 
@@ -39,6 +40,21 @@ def test_pause_resume_and_cancel(tab):
     run_pipeline("check")
     assert "nothing to pause" in tab.press("Pause").said
     assert not tab.page.xpath("//*[@data-live]")
+
+
+def test_a_bulk_button_has_its_count_and_is_left_out_if_it_would_do_nothing(tab):
+    [named] = stage(song("Manasuloni marmamu", "Varamu"))
+    [unnamed] = stage(song("Manasuloni marmamu", "Varamu", composer="", url=""), list_name="concert")
+    batch = unnamed.batch
+    assert unnamed.duplicate == "strong"
+    assert not any("Merge all" in button for button in tab.open(PAGE, batch.pk).buttons)
+    finish_job(approve_all(rows=rows_of(named), user=None))
+    assert "1 merged" in tab.open(PAGE, batch.pk).press("Merge all strong (1)").said
+
+
+def test_a_batch_with_no_links_offers_no_fetching(tab):
+    batch = imported(as_csv(["Nagumomu", "Abheri", ""]))
+    assert not batch.fetch and "fetch" not in tab.open(PAGE, batch.pk).text.lower()
 
 
 def test_a_limited_batch_imports_the_rest(tab):

@@ -110,9 +110,10 @@ def test_merging_a_batch_asks_before_it_decides_rows_of_another(tab):
 
 def test_a_row_left_for_later_is_not_decided_with_its_copy(tab):
     (first,), (second,) = stage(song(*SONGS[0]), list_name="a"), stage(song(*SONGS[0], url=""), list_name="b")
+    tab.open("imports_batch_change", second.batch_id)
     postpone(row_id=first.pk, user=None)
-    assert not [button for button in tab.open("index").buttons if "Merge" in button]
-    assert "left for later" in tab.open("imports_batch_change", second.batch_id).press("Merge all strong").said
+    assert "left for later" in tab.press("Merge all strong").said
+    assert not [button for button in [*tab.buttons, *tab.open("index").buttons] if "Merge" in button]
     assert not Krithi.objects.exists()
 
 
@@ -171,7 +172,7 @@ def three_doubtful_copies():
 def test_doubtful_copies_are_settled_as_one_song_by_one_decision_and_one_undo(tab):
     rows = three_doubtful_copies()
     tab.review(rows[2]).follow("Settle them together").press("all one song")
-    assert Krithi.objects.get().pages.count() == 3
+    assert Krithi.objects.get().pages.count() == 3 and "Settled 3 rows as “Manasuloni marmamu”." in tab.said
     tab.press("Undo")
     assert {fresh(row).status for row in rows} == {"pending"}
 
@@ -181,6 +182,17 @@ def test_doubtful_copies_are_settled_as_two_songs_that_are_not_offered_again(tab
     tab.review(rows[0]).follow("Settle them together").press("Settle as numbered", **{str(rows[2].pk): "2"})
     assert [fresh(row).krithi_id for row in rows] == [rows[0].pk, rows[0].pk, rows[2].pk]
     assert "No two krithis" in tab.open("imports_candidate_changelist").text
+
+
+def test_copies_that_may_be_a_krithi_have_no_key_that_is_refused_or_makes_a_second_one(tab):
+    [krithi] = catalogued(song("Manasuloni marmamu", "Hindolam"))
+    rows = [stage(song("Manasuloni marmamu", "Varamu", url=""), list_name=name)[0] for name in "ab"]
+    assert "may already be in the catalogue" in tab.review(rows[0]).text and "Merge M" not in tab.buttons
+    assert "may still be one song" in tab.follow("Settle them together").text
+    assert tab.buttons == ["Settle as numbered", "They are all one song M", "Cancel Esc"]
+    stage(song("Endaro"), song("Sobhillu"))
+    tab.press("all one song").follow("Skip").press("Undo")
+    assert krithi.pages.count() == 1 and any(str(row.pk) in tab.url for row in rows)
 
 
 def test_a_copy_can_be_left_undecided_and_a_stale_group_keeps_its_numbers(tab):

@@ -9,6 +9,7 @@ from django.urls import reverse
 from catalog.models import Krithi
 from imports.manifest import limits
 from imports.models import Batch, ImportedKrithi
+from tests.support.forms import form_values
 from tests.support.manifests import as_csv, as_xlsx, imported, lines_of, link
 from tests.support.people import said
 from tests.support.rows import run_pipeline
@@ -44,6 +45,13 @@ def test_the_preview_stores_nothing_and_workers_stage_what_is_confirmed(admin_cl
 def test_by_default_every_row_is_fetched_and_none_is_approved(admin_client):
     confirm(admin_client, upload(admin_client, as_csv(*SONGS)))
     assert Batch.objects.values_list("fetch", "limit", "auto_approve").get() == (True, None, False)
+
+
+def test_fetching_can_be_turned_off_in_the_preview(admin_client):
+    values = form_values(upload(admin_client, as_csv(*SONGS)), "//form[@class='upload']")
+    assert "no_fetch" not in values
+    admin_client.post(reverse("admin:imports_batch_process_import"), values | {"no_fetch": "on"})
+    assert not Batch.objects.get().fetch
 
 
 def test_the_first_200_bad_lines_are_shown_as_text_and_all_can_be_downloaded(admin_client):
