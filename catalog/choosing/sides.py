@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from catalog.choosing.rule import Offer
-from catalog.choosing.values import BLANK, Value, Values, can_hold, values_of
+from catalog.choosing.values import BLANK, Value, Values, can_hold, key_of, present_key, values_of
 from catalog.errors import Refusal
 from catalog.fields import BY_NAME, SONG_COLUMNS, Field
 from catalog.history.versions import fingerprint
+from catalog.lexicon import Lexicon
 from catalog.models import Choice, Disagreement, Krithi, KrithiRaga, Lyric, Provenance, Song
 from catalog.storage import bulk
 
@@ -82,6 +83,16 @@ def live_side(krithi_id: UUID) -> Side:
     if side := krithi_sides([krithi_id]).get(krithi_id):
         return side
     raise Refusal("That krithi is no longer in the catalogue: it was merged, or its approval was undone.")
+
+
+def dismissed_keys(field: Field, choices: Choices, lexicon: Lexicon) -> set[str]:
+    own = ((key, text) for (name, key), text in choices.items() if name == field.name and key != CHOSEN)
+    return {present_key(field, key, text, lexicon) for key, text in own}
+
+
+def is_dismissed(field: Field, value: Value, choices: Choices, lexicon: Lexicon) -> bool:
+    keys = dismissed_keys(field, choices, lexicon)
+    return bool(keys) and key_of(value, lexicon) in keys
 
 
 def value_of(disagreement: Disagreement) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from catalog.choosing.rule import Offer, choose, needs_a_person
-from catalog.choosing.sides import Side, rival_offers
+from catalog.choosing.sides import Side, is_dismissed, rival_offers
 from catalog.choosing.values import BLANK, agrees, dismissals, words
 from catalog.choosing.writes import Writes, readings_in
 from catalog.fields import FIELDS, LYRICS, TITLE, Field
@@ -87,7 +87,8 @@ def _compare(kept: Side, other: Side, rivals: Rivals, lexicon: Lexicon) -> dict[
         elif theirs is NOTHING:
             outcome, proposed = "kept", KEPT
         else:
-            value = choose(ours, [theirs, *rivals.get((kept.song.pk, field), [])], lexicon)
+            is_turned_down = not theirs.is_chosen and is_dismissed(field, theirs.value, kept.choices, lexicon)
+            value = choose(ours, [] if is_turned_down else [theirs, *rivals.get((kept.song.pk, field), [])], lexicon)
             is_theirs = value is theirs.value or (value is not ours.value and agrees(value, theirs.value, lexicon))
             outcome, proposed = "filled" if is_theirs and not ours.value else "conflict", OTHER if is_theirs else KEPT
             texts = [text or LEFT_EMPTY for text in texts] if outcome == "conflict" else texts

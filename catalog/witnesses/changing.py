@@ -11,7 +11,7 @@ from catalog.fields import FIELDS, LYRICS, TITLE, Field
 from catalog.history.versions import fingerprint
 from catalog.lexicon import Lexicon
 from catalog.models import Choice, Lyric
-from catalog.witnesses.statements import Witness, offers_for, said_by
+from catalog.witnesses.statements import Said, Witness, offers_for, said_by
 
 NEVER_BLANK = ("title", "composer")
 
@@ -25,21 +25,28 @@ def follow_witnesses(
         own = Offer(ours.get(field, BLANK), is_chosen=krithi.is_chosen(field))
         if (value := choose(own, offers_for(field, witnesses, krithi.choices, lexicon), lexicon)) is not own.value:
             filled[field] = value
-    _rewrite(krithi, filled, witnesses, changed, writes)
+    # A listing whose line is gone says nothing, and so takes nothing back.
+    speaking = {witness.listing for witness in witnesses if not witness.is_page}
+    pages = [page for page in krithi.pages if page.pk in changed]
+    before = [said for page in pages for said in said_by(page) if said.by_page or page.pk in speaking]
+    _rewrite(krithi, filled, witnesses, changed, before, writes)
     return bool(filled)
 
 
 def after_leaving(
     krithi: Side, leaving: Side, its_witnesses: Sequence[Witness], others: Sequence[Witness], lexicon: Lexicon
 ) -> Values:
-    """The new values of the fields that only the leaving listing supported. Some may be blank."""
-    changes, its_own = {}, leaving.values
+    """The new values of the fields that only the leaving listing supported, or kept blank. Some may be blank."""
+    changes, values, its_own = {}, krithi.values, leaving.values
 
     def is_given(field: Field, value: Value, witnesses: Sequence[Witness]) -> bool:
-        return any(agrees(value, given, lexicon) for witness in witnesses for given in witness.says.get(field, []))
+        """Of a lyric, every section: two songs can have one pallavi."""
+        return any(agrees(given, value, lexicon) for witness in witnesses for given in witness.says.get(field, []))
 
-    for field, ours in krithi.values.items():
-        if krithi.is_chosen(field):
+    for field in (*FIELDS, *LYRICS.values()):
+        if not (ours := values.get(field, BLANK)):
+            is_its = not krithi.is_chosen(field) and any(field in witness.says for witness in its_witnesses)
+        elif krithi.is_chosen(field):
             is_its = leaving.is_chosen(field) and ours.is_exactly(its_own.get(field, BLANK))
         else:
             is_its = is_given(field, ours, its_witnesses) or ours.is_exactly(its_own.get(field, BLANK))
@@ -53,17 +60,27 @@ def after_leaving(
     return changes
 
 
-def detach(krithi: Side, listing: UUID, changes: Values, others: Sequence[Witness], writes: Writes) -> None:
+def detach(krithi: Side, leaving: Side, changes: Values, others: Sequence[Witness], writes: Writes) -> None:
     """Writes what `after_leaving` found, and drops the titles and readings that only the listing gave."""
     stale = choice_records(krithi.song.pk, {(field.name, CHOSEN): "" for field in changes if krithi.is_chosen(field)})
     writes.remove(Choice.objects.filter(pk__in=[choice.pk for choice in stale]))
-    _rewrite(krithi, changes, others, [listing], writes)
+    song = leaving.song
+    before = [said for page in leaving.pages for said in said_by(page)]
+    # Also what a curator gave the listing, and what it said before its line went.
+    before += [Said(TITLE.name, False, title, False) for title in (song.title, *song.other_titles)]
+    before += [Said(LYRICS[it.script].name, False, fingerprint(it.sections), False) for it in leaving.readings]
+    _rewrite(krithi, changes, others, [song.pk], before, writes)
 
 
 def _rewrite(
-    krithi: Side, changes: Values, witnesses: Sequence[Witness], changed: Collection[UUID], writes: Writes
+    krithi: Side,
+    changes: Values,
+    witnesses: Sequence[Witness],
+    changed: Collection[UUID],
+    before: Sequence[Said],
+    writes: Writes,
 ) -> None:
-    before = [said for page in krithi.pages if page.pk in changed for said in said_by(page)]
+    """`before` is what the `changed` listings used to say."""
     for field, value in changes.items():
         if field is not TITLE and not field.script:
             writes.set_value(krithi, field, value)

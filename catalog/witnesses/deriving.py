@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-from catalog.choosing.sides import CHOSEN, Choices
+from catalog.choosing.sides import CHOSEN, Choices, dismissed_keys
 from catalog.choosing.values import (
     BLANK,
     Value,
@@ -23,7 +23,7 @@ from catalog.ids import derive
 from catalog.lexicon import Lexicon
 from catalog.models import Disagreement
 from catalog.storage import bulk
-from catalog.witnesses.statements import Said, Witness, dismissed_keys
+from catalog.witnesses.statements import Said, Witness
 
 Statement = tuple[Witness, Value, bool]  # with whether it agrees with the krithi
 
@@ -52,10 +52,11 @@ class Comparison:
         return {"says": self._says[listing], "compared": self._compared[listing], "agreed": self._agreed[listing]}
 
     def disagreements(self) -> list[Disagreement]:
-        dismissed, found = dismissed_keys(self._choices, self._lexicon), dict[UUID, Disagreement]()
+        found: dict[UUID, Disagreement] = {}
         for field, statements in self._statements.items():
+            dismissed = dismissed_keys(field, self._choices, self._lexicon)
             for witness, key, place, value, is_supported in self._rivals(field, statements):
-                if (field.name, key) in dismissed:
+                if key in dismissed:
                     continue
                 # Listings that cite one page make it say nothing twice.
                 id = derive(self._id, field.name, key, witness.url if witness.is_page else witness.listing)
@@ -98,9 +99,11 @@ class Comparison:
     def _count_agreement(self) -> None:
         for field, statements in self._statements.items():
             listed = [statement for statement in statements if not statement[0].is_page and field is not TITLE]
+            # A concert list can give one value a thousand times.
+            distinct = {(witness.name, repr(value)): (value, is_same) for witness, value, is_same in listed}
             verdicts: dict[UUID, bool] = {}
             for witness, value, is_same in listed:
-                if others := [(it, same) for other, it, same in listed if other.name != witness.name]:
+                if others := [said for (name, _), said in distinct.items() if name != witness.name]:
                     verdicts[witness.listing] = verdicts.get(witness.listing, False) or any(
                         (is_same and same) or agrees(it, value, self._lexicon) for it, same in others
                     )

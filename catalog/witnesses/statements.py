@@ -6,9 +6,9 @@ from typing import NamedTuple
 from uuid import UUID
 
 from catalog.choosing.rule import Offer
-from catalog.choosing.sides import Choices
-from catalog.choosing.values import Value, can_hold, key_of, present_key
-from catalog.fields import BY_NAME, Field
+from catalog.choosing.sides import Choices, is_dismissed
+from catalog.choosing.values import Value, can_hold
+from catalog.fields import Field
 from catalog.lexicon import Lexicon
 from catalog.models import Provenance
 
@@ -40,18 +40,13 @@ def said_by(listing: Provenance) -> list[Said]:
     return [Said(*statement) for statement in listing.says]
 
 
-def dismissed_keys(choices: Choices, lexicon: Lexicon) -> set[tuple[str, str]]:
-    return {(name, present_key(BY_NAME[name], key, text, lexicon)) for (name, key), text in choices.items() if key}
-
-
 def offers_for(field: Field, witnesses: Sequence[Witness], choices: Choices, lexicon: Lexicon) -> list[Offer]:
     """What could fill a blank. A page speaks only where the listing that cites it is silent."""
-    dismissed = dismissed_keys(choices, lexicon)
     stating = {witness.listing for witness in witnesses if field in witness.says and not witness.is_page}
     return [
         Offer(value, witness.authority)
         for witness in witnesses
         if not (witness.doubt or (witness.is_page and witness.listing in stating))
         for value in witness.says.get(field, [])
-        if can_hold(field, value) and not (dismissed and (field.name, key_of(value, lexicon)) in dismissed)
+        if can_hold(field, value) and not is_dismissed(field, value, choices, lexicon)
     ]

@@ -26,6 +26,8 @@ class Correction(NamedTuple):
     values: dict[str, Any]
     lyric: RowLyric
     lyric_values: dict[str, Any]
+    is_back: bool = False
+    """Its line was gone."""
 
     @property
     def is_change(self) -> bool:
@@ -74,7 +76,11 @@ def corrections(
     for line in (line for line in lines if ids[line.key] in rows):
         row = rows[ids[line.key]]
         correction = _correction(line, row, lyrics.get(row.id) or _NO_LYRIC, composer)
-        if row.song_list == list_id or not correction.is_change:
+        if row.song_list == list_id:
+            # An export of rows has the lines that are gone too.
+            is_back = row.line_gone and (correction.is_change or not line.has_id)
+            result[line.key] = correction._replace(is_back=is_back)
+        elif not correction.is_change:
             result[line.key] = correction
     return result
 

@@ -7,7 +7,6 @@ from catalog.ids import derive
 from imports.manifest.lines import FileLine, Listed, absorb, pack, unpack
 from imports.models import Source
 
-OPENING_OF_LYRIC = 80
 Label = tuple[str, str]  # a list's name, and a key or a reference in it
 
 
@@ -87,7 +86,7 @@ def folded(texts: Iterable[str]) -> str:
 
 def _words(line: FileLine) -> str:
     """All that tells two songs apart, since a title and a raga can belong to several."""
-    sung = [texts[0][:OPENING_OF_LYRIC] for texts in line.lyric.values()]
+    sung = [text for texts in line.lyric.values() for text in texts]
     said = [value if isinstance(value, str) else folded(value) for _, value in sorted(line.listed.items())]
     return folded([*sorted(line.listed), *said, line.reference or "", *sung])
 

@@ -28,7 +28,7 @@ class FileLine(NamedTuple):
     listed: Listed = {}
     page: str = ""  # its page's key, where that is not its own
     reference: str | None = None
-    lyric: dict[str, list[str]] = {}  # the cells of each lyric role, not yet split
+    lyric: dict[str, list[str]] = {}  # the cells of each lyric role that the file has, not yet split
     list_name: str = ""  # as Grantha's own exports give it
     has_id: bool = False  # likewise: its key is its listing's id
 

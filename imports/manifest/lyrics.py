@@ -2,11 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from catalog.models.krithis import SCRIPTS, Lyrics
-from catalog.sections import heading
+from catalog.sections import Section, heading
 from imports.manifest.cells import tidy_lines
 from imports.parsing import NotAKrithi, Post, read_typed
 from imports.parsing.writing import main_script
@@ -24,6 +24,8 @@ def read_lyric(cells: Mapping[str, list[str]], stored: Lyrics) -> tuple[Lyrics, 
         charanams = [section for section in sections if section["type"] == "charanam"]
         for number, section in enumerate(charanams if len(charanams) > 1 else [], 1):
             section["number"] = number
+    if "lyrics" not in cells:
+        lyrics |= {script: _with_missing_columns(new, stored.get(script, []), cells) for script, new in lyrics.items()}
     meanings = list(cells.get("meaning", []))
     for text in cells.get("lyrics", []):
         same = {script: sections for script, sections in stored.items() if tidy_lines(lyric_text(sections)) == text}
@@ -39,6 +41,13 @@ def read_lyric(cells: Mapping[str, list[str]], stored: Lyrics) -> tuple[Lyrics, 
 def lyric_text(sections: list[dict[str, Any]]) -> str:
     """With its headings, so that an import splits it the same way."""
     return "\n\n".join(f"{heading(section)}\n{section['text']}" for section in sections)
+
+
+def _with_missing_columns(new: list[Section], stored: list[Section], columns: Collection[str]) -> list[Section]:
+    """A file that has no column for a section says nothing against it."""
+    texts = "\n".join(section["text"] for section in new)
+    kept = [it for it in stored if it["type"] in SECTIONS and it["type"] not in columns and it["text"] not in texts]
+    return sorted([*new, *kept], key=lambda section: SECTIONS.index(section["type"]))
 
 
 def _split(text: str) -> Post:

@@ -58,17 +58,18 @@ def pair(list_id: int, lines: Iterable[FileLine], *, composer: str, is_whole: bo
                 pairing.rows[key] = rows[value]
                 del old[rows[value]], new[key]
 
-    pair_by(lambda it: (it.key, it.title))
+    # A number may have passed to the next song of the same title, such as "varnam".
+    pair_by(lambda it: (it.key, it.title), lambda was, now: (_differ_once if now.key == now.page else _agree)(was, now))
     pair_by(lambda it: (it.page, it.reference, it.title, it.raga, it.composer))
     if is_whole:
         pair_by(lambda it: (it.page, it.title, it.raga), _one_composer)
         pair_by(lambda it: (it.title, it.raga, it.composer))
+    pair_by(lambda it: (it.key, it.title))
+    if is_whole:
         # A title that the list has twice, such as "varnam", says little.
         pair_by(lambda it: it.title, lambda was, now: titles[now.title] == 1 and _differ_once(was, now))
     # A link stays with its song. A number may have passed to the next one.
-    pair_by(
-        lambda it: it.key, lambda was, now: now.key == now.page or (was.raga == now.raga and _one_composer(was, now))
-    )
+    pair_by(lambda it: it.key, lambda was, now: now.key == now.page or _agree(was, now))
     return pairing
 
 
@@ -98,6 +99,10 @@ def _alone(songs: dict[UUID, Said], sign: Callable[[Said], Hashable]) -> dict[Ha
 
 def _one_composer(was: Said, now: Said) -> bool:
     return was.composer == now.composer or not (was.composer and now.composer)
+
+
+def _agree(was: Said, now: Said) -> bool:
+    return was.raga == now.raga and _one_composer(was, now)
 
 
 def _differ_once(was: Said, now: Said) -> bool:

@@ -102,7 +102,7 @@ def _count(found: Preview, line: FileLine, correction: Correction | None, compos
         found.examples.append(line._replace(listed=as_listed(line, composer)))
     if is_read or (correction and not correction.is_change):
         found.counts[UNCHANGED] += 1
-        found.superseded += bool(correction and (correction.is_change or correction.row.line_gone) and is_read)
+        found.superseded += bool(correction and (correction.is_change or correction.is_back) and is_read)
     elif correction:
         found.counts[CHANGED] += 1
         found.decided += correction.row.status != ImportedKrithi.Status.PENDING
@@ -113,7 +113,7 @@ def _count(found: Preview, line: FileLine, correction: Correction | None, compos
 
 
 def _differences(correction: Correction) -> Iterator[Difference]:
-    row, values, lyric, lyric_values = correction
+    row, values, lyric, lyric_values, _ = correction
     listed = values.get("listed", row.listed)
     for name, label in HEADINGS.items():
         yield Difference(label, _text(row.listed.get(name, "")), _text(listed.get(name, "")))

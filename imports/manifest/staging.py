@@ -49,16 +49,12 @@ def stage_lines(batch: Batch, lines: list[FileLine], revise: Revise) -> Counter[
     return +Counter({NEW: len(new), CHANGED: len(changed), UNCHANGED: len(stored) - len(changed)})
 
 
-def mark_gone(batch: Batch, revise: Revise) -> int:
-    """Marks the listings that a whole version lacks. Nothing is deleted."""
+def mark_gone(batch: Batch, most: int, revise: Revise) -> int:
+    """Marks some of the listings that a whole version lacks. Nothing is deleted."""
     named = Exists(ManifestLine.objects.filter(row=OuterRef("pk"), batch__gte=batch.pk))
-    gone = list(
-        ImportedKrithi.objects.filter(~named, song_list=batch.song_list_id, line_gone=False).values_list(
-            "pk", flat=True
-        )
-    )
-    for ids in bulk.chunks(gone, 1000):
-        _write(batch, {id: {"line_gone": True} for id in ids}, revise)
+    lacking = ImportedKrithi.objects.filter(~named, song_list=batch.song_list_id, line_gone=False)
+    if gone := list(lacking.values_list("pk", flat=True)[:most]):
+        _write(batch, {id: {"line_gone": True} for id in gone}, revise)
     return len(gone)
 
 
@@ -124,8 +120,7 @@ def _first_stages(batch: Batch, pages: Mapping[UUID, UUID | None]) -> dict[UUID,
 def _correct(batch: Batch, stored: Iterable[Correction], revise: Revise) -> None:
     values: dict[UUID, dict[str, Any]] = {}
     lyrics = defaultdict(list)
-    for row, changes, _, lyric_values in stored:
-        is_back = row.line_gone and row.song_list == batch.song_list_id
+    for row, changes, _, lyric_values, is_back in stored:
         if changes or lyric_values or is_back:
             values[row.id] = changes | ({"line_gone": False} if is_back else {})
         if lyric_values:
@@ -165,7 +160,7 @@ def _send_on(batch: Batch, stored: Collection[Correction]) -> None:
         row = correction.row
         if stages.get(row.id) == Stage.SCRAPE:
             by_stage[Stage.SCRAPE].append(row.id)
-        elif row.status == Status.PENDING and (correction.is_change or row.awaiting or row.line_gone):
+        elif row.status == Status.PENDING and (correction.is_change or row.awaiting or correction.is_back):
             by_stage[Stage.RESOLVE].append(row.id)
     for stage, ids in by_stage.items():
         queue.enqueue(batch=batch, stage=stage, row_ids=ids)

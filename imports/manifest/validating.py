@@ -126,7 +126,8 @@ def _staged(number: int, cells: list[str], values: dict[str, Any]) -> FileLine:
     url = "" if "link" in values else None
     link, reference, list_name = values.pop("link", None), values.pop("reference", None), values.pop("list", "")
     id = _id(values.pop("id", ""))
-    lyric = {role: texts for role in LYRIC_HEADINGS if (texts := values.pop(role, None))}
+    lyric = {role: values.pop(role) for role in LYRIC_HEADINGS if role in values}
+    lyric = lyric if any(lyric.values()) else {}
     lists = {column: values.pop(column) for column in LISTS if column in values}
     listed = {field: value for field, value in values.items() if value}
     if "ragas" in listed:

@@ -22,6 +22,7 @@ from imports.work import counters
 
 LONGEST_LIST_NAME = 300
 LYRIC_AT_A_TIME = 300_000  # characters: half a second of splitting, for which the write lock is held
+GONE_AT_A_TIME = 1000
 _EXTENSION = re.compile(r"(?<=.)\.(?:[ctp]sv|txt|xlsx|jsonl?|ndjson|ods)$", re.I)
 
 
@@ -49,7 +50,11 @@ def remembered_columns(list_name: str) -> dict[str, Any]:
 def earlier_batch(manifest: Manifest, list_name: str, composer: str) -> Batch | None:
     """The version that this file last became. With another composer it is a correction, and needs its own."""
     latest = Batch.objects.filter(digest=manifest.digest, song_list__name=list_name).order_by("pk").last()
-    return latest if latest and composer in ("", latest.composer) else None
+    if latest is None or composer not in ("", latest.composer):
+        return None
+    # The rest of its lines were paired with listings that a later version has changed since.
+    later = Batch.objects.filter(song_list=latest.song_list_id, pk__gt=latest.pk, lines_read__gt=0)
+    return None if latest.lines_read < latest.line_count and later.exists() else latest
 
 
 def open_batch(manifest: Manifest, *, list_name: str, is_whole: bool = True, **details: Any) -> Batch:
@@ -84,10 +89,12 @@ def stage_part(batch: Batch, most: int, revise: Revise) -> bool:
     batch.ledger = dict(Counter(batch.ledger) + Counter(line.outcome for line in lines))
     batch.lines_read += len(lines)
     # A file with no good line is a mistake, and no version of anything.
-    if batch.lines_read == batch.line_count and batch.is_whole and batch.ledger.get("staged"):
-        effects[GONE] = mark_gone(batch, revise)
-    batch.effects = dict(+effects)
+    is_version = batch.lines_read == batch.line_count and batch.is_whole and batch.ledger.get("staged")
+    gone = mark_gone(batch, GONE_AT_A_TIME, revise) if is_version else 0
+    batch.effects = dict(effects + Counter({GONE: gone}))
     batch.save(update_fields=["effects", "ledger", "lines_read"])
+    if gone == GONE_AT_A_TIME:
+        return False  # the part stays, with no line unread, until the rest are marked
     if len(lines) == len(unread):
         part.delete()
     return len(lines) == len(allowed) < len(unread) or batch.lines_read == batch.line_count

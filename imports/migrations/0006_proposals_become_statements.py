@@ -39,6 +39,8 @@ def upgrade(apps: Any, schema_editor: Any) -> None:
         ],
         batch_size=200,
     )
+    if chosen:
+        proposals.upgrade.save()  # undo tells the released actions by their coming before it
     _close_history(apps)
     # There are new blockers, and new fields to read.
     apps.get_model("imports", "ImportedKrithi").objects.filter(status="pending").update(quality_parts={})
@@ -55,8 +57,8 @@ class _Proposals:
         self.dismissed: Fields = set()
 
     @cached_property
-    def _upgrade(self) -> Any:
-        summary = "Kept the proposed changes as what their lists and pages say"
+    def upgrade(self) -> Any:
+        summary = "Kept proposed changes as what their lists and pages say, and edits as curators’ choices"
         return self._get("catalog", "Action").objects.create(verb="upgrade", summary=summary)
 
     def apply(self, ids: list[UUID]) -> None:
@@ -107,7 +109,7 @@ class _Proposals:
         if after:
             before, id = {name: getattr(record, name) for name in after}, record.pk
             self._get("catalog", "Change").objects.create(
-                action=self._upgrade,
+                action=self.upgrade,
                 part=id,
                 subject=id,
                 object_id=id,
@@ -136,7 +138,7 @@ class _Proposals:
             **{name: getattr(row, name) for name in shared},
         )
         if row.krithi_id:
-            self._get("imports", "Decision").objects.create(row=listing, action=self._upgrade, verdict="merged")
+            self._get("imports", "Decision").objects.create(row=listing, action=self.upgrade, verdict="merged")
             sources = self._get("catalog", "Provenance").objects
             position = max(sources.filter(krithi=row.krithi_id).values_list("position", flat=True), default=0) + 1
             sources.create(id=listing.pk, krithi_id=row.krithi_id, position=position, url=row.url)

@@ -1,7 +1,7 @@
 """The resolve stage: brings pending rows' derived fields in line with their layers and the vocabulary."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from imports.naming.deriving import DerivedRow
 IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
 NO_LYRIC = RowLyric()
 MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "unknown"]
+Mentions = dict[tuple[Any, ...], bool]  # one row's, each with whether it is unknown
 
 
 class _Stored(NamedTuple):
@@ -56,7 +57,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Plan:
             vars(row).update(changes)
             changed_rows.append(row)
             changed_fields.update(changes)
-        mentioned = {(*it, lookup_keys.key_number(*it[:2])): unknown for it, unknown in derived.mentions.items()}
+        mentioned = _numbered(derived)
         if mentioned != stored.mentions.get(row.pk, {}):
             mentions[row.pk] = mentioned
         spellings.update(mention[:2] for mention in mentioned)
@@ -66,9 +67,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Plan:
     def write() -> None:
         resolver.save(spellings)
         bulk.update(changed_rows, sorted(changed_fields))
-        Mention.objects.filter(row__in=mentions.keys() & stored.mentions.keys()).delete()
-        fresh = [(row, *mention, unknown) for row, own in mentions.items() for mention, unknown in own.items()]
-        bulk.insert_values(Mention, MENTION_FIELDS, fresh)
+        _replace_mentions(mentions, stored.mentions)
         write_search()
         if history:
             with acting(user=None, verb="resolve", summary="Resolved names again") as journal:
@@ -83,8 +82,34 @@ def searchable(row: ImportedKrithi, lyrics: Lyrics) -> search.Searchable:
     return search.searchable(row, [lyrics], [*row.raga_ids, *row.rival_raga_ids], spellings=unresolved)
 
 
+def store_decided_mentions(rows: Mapping[UUID, DerivedRow], resolver: Resolver) -> None:
+    """A decided row waits for no answer, so none of its names counts as unknown."""
+    stored = _stored_mentions(list(rows))
+    wanted = {id: dict.fromkeys(_numbered(derived), False) for id, derived in rows.items()}
+    changed = {id: own for id, own in wanted.items() if own != stored.get(id, {})}
+    resolver.save({mention[:2] for own in changed.values() for mention in own})
+    _replace_mentions(changed, stored)
+
+
 def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> set[UUID]:
     """Pending rows with a spelling that these changed names make mean something else, or with a relinked entry."""
+    conditions = [Q(term__in=relinked), *(condition for condition, _ in _new_meanings(names))]
+    return {row for row, status in _mentioning(conditions, "row", "row__status") if status == "pending"}
+
+
+def follow_decided_mentions(names: Collection[str] | None) -> set[UUID]:
+    """Returns the krithis whose listings have a spelling that these changed names make mean something else."""
+    meanings = list(_new_meanings(names))
+    krithis = {krithi for (krithi,) in _mentioning([condition for condition, _ in meanings], "row__krithi") if krithi}
+    # So that they are found again should the spelling lose its meaning. A known one stays, as the row's fields do.
+    for condition, term in meanings if krithis else ():
+        if term:
+            Mention.objects.filter(condition, term=None, row__krithi__isnull=False).update(term=term)
+    return krithis
+
+
+def _new_meanings(names: Collection[str] | None) -> Iterator[tuple[Q, UUID | None]]:
+    """Each is a filter for mentions, with what their spelling means now."""
     lexicon = current_lexicon()
     # Only a few composers have meanings of their own, and all the others share one answer.
     scoped = Q(composer__in=lexicon.scopes)
@@ -92,16 +117,24 @@ def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> 
         scope=Case(When(scoped, then="composer"))
     )
     answers = affected.values_list("term", "kind", "spelling", "key_number", "scope").distinct()
-    outdated = [
-        Q(term=term, spelling=spelling, key_number=number) & (Q(composer=scope) if scope else ~scoped)
-        for term, kind, spelling, number, scope in answers
-        if spelling and lexicon.match(kind, spelling, scope) != term
-    ]
-    rows: set[UUID] = set()
-    for conditions in bulk.chunks([Q(term__in=relinked), *outdated], 100):
-        mentions = Mention.objects.filter(reduce(or_, conditions))
-        rows.update(row for row, status in mentions.values_list("row", "row__status") if status == "pending")
-    return rows
+    for term, kind, spelling, number, scope in answers:
+        if spelling and (now := lexicon.match(kind, spelling, scope)) != term:
+            yield Q(term=term, spelling=spelling, key_number=number) & (Q(composer=scope) if scope else ~scoped), now
+
+
+def _mentioning(conditions: list[Q], *columns: str) -> Iterator[tuple[Any, ...]]:
+    for some in bulk.chunks(conditions, 100):
+        yield from Mention.objects.filter(reduce(or_, some)).values_list(*columns)
+
+
+def _numbered(derived: DerivedRow) -> Mentions:
+    return {(*it, lookup_keys.key_number(*it[:2])): unknown for it, unknown in derived.mentions.items()}
+
+
+def _replace_mentions(mentions: Mapping[UUID, Mentions], stored: Mapping[UUID, Mentions]) -> None:
+    Mention.objects.filter(row__in=mentions.keys() & stored.keys()).delete()
+    fresh = [(row, *mention, unknown) for row, own in mentions.items() for mention, unknown in own.items()]
+    bulk.insert_values(Mention, MENTION_FIELDS, fresh)
 
 
 def _load(ids: Collection[UUID]) -> _Stored | None:

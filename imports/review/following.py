@@ -16,6 +16,7 @@ from catalog.signals import records_changed
 from catalog.storage import bulk
 from catalog.term_uses import any_of, users_of
 from imports.models import Decision, ImportedKrithi, Mention
+from imports.naming.resolving import follow_decided_mentions
 from imports.review.merging import carry_distinctions
 from imports.review.rechecking import recheck
 from imports.review.witnesses import compare_again
@@ -46,13 +47,16 @@ def release_terms(*, terms: Mapping[UUID, Term], journal: Journal, freeing_rows:
     chosen = set(Mention.objects.filter(term__in=terms, spelling="").values_list("row", flat=True))
     freed = []
     for row in _rows_using(terms):
-        if not freeing_rows or row.status != PENDING or row.pk in chosen:
+        values = _replaced(row, dict.fromkeys(terms))
+        is_held = row.status != PENDING and values != _replaced(row, {})
+        if not freeing_rows or is_held or row.pk in chosen:
             used = [*(getattr(row, column) for column in TERM_COLUMNS), *row.mentions.values_list("term", flat=True)]
             raise InUse(next(terms[id] for id in used if id in terms), user=row, by=row.pk)
         freed.append(row)
-        vars(row).update(_replaced(row, dict.fromkeys(terms)))
+        vars(row).update(values)
     bulk.update(freed, [*TERM_COLUMNS, *RAGA_LISTS])
-    Mention.objects.filter(term__in=terms).delete()
+    Mention.objects.filter(term__in=terms, row__status=PENDING).delete()
+    Mention.objects.filter(term__in=terms).update(term=None)
     for ids in bulk.chunks((row.pk for row in freed), 20_000):
         journal.afterwards(lambda ids=ids: recheck(ImportedKrithi.objects.filter(pk__in=ids)))  # type: ignore[misc]
 
@@ -68,9 +72,10 @@ def follow_undo(*, journal: Journal, action_id: int, subjects: Collection[UUID],
 
 
 def follow_vocabulary(*, relinked: Collection[UUID], names: Collection[str] | None, **_: Any) -> None:
-    """Compares again the krithis that use a relinked entry, or have a disagreement that now means something else."""
+    """Compares again the krithis that use a relinked entry, or a spelling that now means something else."""
     lexicon = current_lexicon()
-    krithis = {*users_of(Krithi, relinked).values_list("pk", flat=True)} if relinked else set()
+    krithis = follow_decided_mentions(names)
+    krithis.update(users_of(Krithi, relinked).values_list("pk", flat=True) if relinked else [])
     krithis.update(users_of(KrithiRaga, relinked).values_list("krithi", flat=True) if relinked else [])
     named = Disagreement.objects.filter(field__in=[field.name for field in fields.FIELDS if field.kind]).order_by()
     outdated = {

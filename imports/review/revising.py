@@ -17,7 +17,7 @@ from catalog.witnesses.changing import follow_witnesses
 from imports.models import ImportedKrithi, SongList
 from imports.naming.cache import current_resolver
 from imports.naming.deriving import DerivedRow
-from imports.naming.resolving import searchable
+from imports.naming.resolving import searchable, store_decided_mentions
 from imports.review.witnesses import all_witnesses, listings, listings_of, write_derived
 
 FILLED, DISAGREEING, DOUBTFUL = "filled in", "with a disagreement", "with a page that may be another song’s"
@@ -71,7 +71,9 @@ def _revise(decided: dict[UUID, UUID], journal: Journal) -> Counter[str]:
 def read_again(decided: Collection[UUID]) -> None:
     """The resolve stage leaves decided rows alone."""
     resolver, found = current_resolver(), [(it.row, it.lyric) for it in listings(decided).values()]
-    write_derived((row, DerivedRow(row, lyric, row.source, resolver).values) for row, lyric in found)
+    derived = {row.pk: DerivedRow(row, lyric, row.source, resolver) for row, lyric in found}
+    write_derived((row, derived[row.pk].values) for row, _ in found)
+    store_decided_mentions(derived, resolver)
     # A row that shares its id with a krithi shares its search entry too.
     shared = set(Krithi.objects.filter(pk__in=bulk.listed(decided)).values_list("pk", flat=True))
     search.plan_index({row.pk: searchable(row, lyric.lyrics) for row, lyric in found if row.pk not in shared})()

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from catalog.choosing.sides import Side, live_side
-from catalog.choosing.values import Value, words
+from catalog.choosing.values import BLANK, Value, words
 from catalog.choosing.writes import Writes
 from catalog.errors import Refusal
 from catalog.fields import SONG_COLUMNS
@@ -14,12 +14,13 @@ from catalog.history.wording import Difference
 from catalog.lexicon import current_lexicon
 from catalog.merging.preview import Choices, Preview
 from catalog.merging.songs import absorb, preview_songs
-from catalog.models import Action, Kind, Krithi
+from catalog.models import Action, Kind, Krithi, Song
 from catalog.storage.transactions import write_transaction
 from catalog.values import TermOrId, clean_term
 from catalog.witnesses.changing import after_leaving, detach
 from imports.models import Distinction, ImportedKrithi
-from imports.naming.deriving import COMPOSER
+from imports.naming.cache import current_resolver
+from imports.naming.deriving import COMPOSER, DerivedRow
 from imports.review.deciding import record_decisions, tell_apart
 from imports.review.versions import find_row
 from imports.review.witnesses import all_witnesses, listings_of
@@ -58,9 +59,9 @@ def split(
         where = f"into “{into.song}”" if into else "into a krithi of its own"
         with acting(user=user, verb="split", summary=f"Split “{row}” from “{old}”, {where}") as journal:
             writes = Writes()
-            detach(parting.krithi, row.pk, parting.changes, parting.others, writes)
+            detach(parting.krithi, parting.leaving, parting.changes, parting.others, writes)
             writes.apply(journal)
-            target = into or _new_krithi(row, composer, journal)
+            target = into or _new_krithi(parting.leaving.song, composer, journal)
             absorb([(target, parting.leaving, choices or {})], journal)
             record_decisions(journal, Status.MERGED if into else Status.APPROVED, {row: target.song.pk})
             # The listing may once have been a krithi, whose old address must lead to where the song is now.
@@ -87,6 +88,9 @@ class _Split:
         self.into = live_side(into_id) if into_id else None
         listings = {listing.row.pk: listing for listing in listings_of([krithi])[krithi.song.pk]}
         own = listings.pop(row.pk)
+        # One of its names may have been taught since it was decided.
+        derived = DerivedRow(own.row, own.lyric, own.row.source, current_resolver())
+        vars(own.row).update({name: value for name, value in derived.values.items() if value})
         self.leaving, self.others = own.side(), all_witnesses(listings.values())
         self.leaving.pages = [page for page in krithi.pages if page.pk == row.pk]
         self.changes = after_leaving(krithi, self.leaving, own.witnesses, self.others, current_lexicon())
@@ -95,14 +99,15 @@ class _Split:
         lexicon, values, krithi = current_lexicon(), self.krithi.values, self.krithi.song
         assert isinstance(krithi, Krithi)
         lines = [
-            Difference(it.label, words(values[it], lexicon), words(new, lexicon)) for it, new in self.changes.items()
+            Difference(it.label, words(values.get(it, BLANK), lexicon), words(new, lexicon))
+            for it, new in self.changes.items()
         ]
         merge = preview_songs(self.into, self.leaving) if self.into else None
         version = fingerprint(self.krithi.version, self.leaving.version, lines, merge.version if merge else "")
         return SplitPreview(self.row, krithi, lines, merge, version)
 
 
-def _new_krithi(row: ImportedKrithi, composer: TermOrId | None, journal: Journal) -> Side:
+def _new_krithi(row: Song, composer: TermOrId | None, journal: Journal) -> Side:
     """It has the listing's plain fields, and gains the rest as in any merge."""
     is_taken = Krithi.with_redirects.filter(pk=row.pk).exists()
     krithi = Krithi(id=uuid4() if is_taken else row.pk, **{column: getattr(row, column) for column in SONG_COLUMNS})

@@ -38,6 +38,12 @@ def krithis(installation):
     return {krithi["title"]: krithi for krithi in installation.export("catalog")}
 
 
+def chosen_fields(installation, title):
+    chosen = f"Choice.objects.filter(krithi__title={title!r}, dismissed='').values_list('field', flat=True)"
+    script = f"from catalog.models import Choice; print(*sorted({chosen}))"
+    return installation.run("shell", "--no-imports", "--command", script).split()
+
+
 def test_a_release_opens_whole_and_its_work_goes_on(upgraded):
     for what, fields in KEPT.items():
         now = {entry["id"]: entry for entry in upgraded.export(what)}
@@ -55,12 +61,14 @@ def test_a_release_opens_whole_and_its_work_goes_on(upgraded):
     after = krithis(upgraded)
     assert (len(upgraded.export("rows")), len(after)) == (rows + 2, len(before) + 4)
     assert after["Kapali"]["tala"] is None  # a curator cleared it
+    assert chosen_fields(upgraded, "Kapali") == ["lyrics.latin", "tala"]
 
     upgraded.run("undo", KRITHI_MERGE)
     upgraded.run("undo", EDIT)
     undone = krithis(upgraded)
     assert undone["Deva Deva Kalayami"]["urls"] == ["https://example.org/5"]
     assert (undone["Kapali"]["tala"], undone["Kapali"]["lyrics"]) == ("Adi", {})
+    assert chosen_fields(upgraded, "Kapali") == []
     upgraded.run("undo", PUBLISHING)
     upgraded.run("undo", BULK_APPROVE)
     assert [row["status"] for row in upgraded.export("rows") if row["title"] == "Jagadoddharana"] == ["pending"] * 2

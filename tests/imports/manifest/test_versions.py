@@ -11,8 +11,9 @@ from django.db import transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from catalog.models import Krithi
+from catalog.models import Action, Krithi
 from imports.links import canonical
+from imports.manifest import versions
 from imports.manifest.loading import read_manifest
 from imports.manifest.preview import preview
 from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, SongList
@@ -234,3 +235,43 @@ def test_an_exported_catalogue_is_a_list_of_the_same_songs(export, format):
 
     copies = SongList.objects.get(name="export").listings.all()
     assert said(copies) == said(ImportedKrithi.objects.exclude(pk__in=copies))
+
+
+def test_an_export_of_rows_brings_back_no_line_that_is_gone(export):
+    version([*C, "13"], name="book.csv", header=BOOK)
+    take(export("rows", "csv"))
+    assert list(ImportedKrithi.objects.filter(line_gone=True).values_list("title", flat=True)) == [B[0]]
+
+
+def test_renumbering_keeps_songs_of_one_title_apart():
+    version(["Varnam", "Todi", "1"], ["Varnam", "Kalyani", "2"], header=BOOK)
+    found = version([*A, "1"], ["Varnam", "Todi", "2"], ["Varnam", "Kalyani", "3"], header=BOOK)
+    assert [changes for _, changes in found.changed] == [[("Reference", "1", "2")], [("Reference", "2", "3")]]
+
+
+def test_lines_that_differ_only_late_in_the_lyric_are_two_listings():
+    header, opening = [*LINKLESS, "Lyrics"], "Pallavi\n" + "nagumOmu ganalEni " * 6 + "\n\nCharanam\n"
+    version([*A, opening + "khaga rAju"], [*A, opening + "jaga mElE"], header=header)
+    found = version([*A, opening + "jaga mElE paramAtma"], [*A, opening + "khaga rAju"], header=header)
+    assert found.counts == {"changed": 1, "unchanged": 1}
+
+
+def test_a_missing_column_takes_no_section_away_but_an_emptied_one_does():
+    version([*A, "nagumomu", "nagaraja", "khagaraju"], header=[*LINKLESS, "Pallavi", "Anupallavi", "Charanam"])
+    version([*A, "nagumomu ganaleni", ""], header=[*LINKLESS, "Pallavi", "Anupallavi"])
+    assert [it["text"] for it in RowLyric.objects.get().listed["latin"]] == ["nagumomu ganaleni", "khagaraju"]
+
+
+def test_a_trial_that_a_later_version_overtook_doubles_no_song():
+    first = as_csv([*A, link(1)], [*B, link("mistyped")])
+    imported(first, limit=1)
+    imported(as_csv([*A, link(1)], [*B, link(2)]))
+    imported(first)
+    assert listings("line_gone") == [(B[0], False), (A[0], False)]
+
+
+def test_many_lines_that_are_gone_are_marked_over_several_transactions(monkeypatch):
+    monkeypatch.setattr(versions, "GONE_AT_A_TIME", 2)
+    version(A, B, C, ["Sobhillu", "Jaganmohini"], ["Samaja", "Hindolam"], header=LINKLESS)
+    assert version(A, header=LINKLESS).gone_count == 4
+    assert Action.objects.filter(verb="import").count() == 2

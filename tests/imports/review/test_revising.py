@@ -3,13 +3,16 @@
 import pytest
 
 from catalog.editing import edit_krithi
+from catalog.editing.terms import save_term
 from catalog.errors import Refusal
 from catalog.merging.terms import merge_terms
 from catalog.models import Action, Disagreement, Krithi, Lyric
 from catalog.witnesses.agreement import agreement
+from catalog.witnesses.settling import settle_all
 from imports.models import ImportedKrithi, SongList
 from imports.review.answers import Answer, save_answers
 from imports.review.revising import follow_list
+from imports.work.jobs import finish_job
 from tests.support.review import (
     as_shown,
     catalogued,
@@ -46,10 +49,11 @@ def test_a_disagreement_is_never_superseded_withdrawn_or_only_a_spelling():
 
 def test_a_line_that_is_gone_deletes_nothing_and_says_nothing():
     [krithi] = catalogued(song("Nagumomu"))
-    row = joined(krithi, song("Nagumomu", "Abheri", tala="Adi"))
+    row = joined(krithi, song("Nagumomu ganaleni", "Abheri", tala="Adi"))
     ImportedKrithi.objects.filter(pk=row.pk).update(line_gone=True)
     say(row)
     assert (disagreements(krithi.pk), as_shown(krithi.pk)["tala"], krithi.pages.count()) == ({}, "Adi", 2)
+    assert as_shown(krithi.pk)["titles"] == ["Nagumomu", "Nagumomu ganaleni"]
 
 
 def test_a_title_that_a_list_takes_back_does_not_stay_behind():
@@ -130,3 +134,37 @@ def test_a_merge_is_not_undone_from_under_what_its_listing_has_given_since():
     for action in (editing, Action.objects.get(verb="import"), Action.objects.get(verb="merge")):
         take_back(action)
     assert as_shown(krithi.pk)["lyrics"] == {}
+
+
+@pytest.mark.parametrize("is_taught_first", [True, False])
+def test_a_spelling_that_loses_its_meaning_is_a_disagreement_at_once(is_taught_first):
+    [krithi] = catalogued(song("Nagumomu", "Varamu"))
+    if not is_taught_first:
+        say(krithi, ragas=["Qwertini"])
+    save_answers(answers=[Answer("raga", "Qwertini", term=term("raga", "Varamu"))], user=None)
+    if is_taught_first:
+        say(krithi, ragas=["Qwertini"])
+    assert disagreements(krithi.pk) == {}
+    assert list(fresh(krithi).mentions.filter(kind="raga").values_list("spelling", "unknown")) == [("Qwertini", False)]
+    save_term(kind="raga", term_id=term("raga", "Varamu"), values={}, aliases=[], user=None)
+    assert disagreements(krithi.pk) == {"ragas": [(["Qwertini"], "songs")]}
+
+
+def test_a_new_raga_that_a_decided_listing_only_spells_can_be_undone():
+    [krithi] = catalogued(song("Nagumomu"))
+    say(krithi, ragas=["qwertini"])
+    _, adding = save_term(kind="raga", values={"name": "Qwertini"}, user=None)
+    assert disagreements(krithi.pk) == {"ragas": [(["Qwertini"], "songs")]}
+    take_back(adding)
+    assert disagreements(krithi.pk) == {"ragas": [(["qwertini"], "songs")]}
+
+
+def test_a_dismissed_value_does_not_fill_a_blank_through_a_merge():
+    [krithi] = catalogued(song("Nagumomu"))
+    second = joined(krithi, song("Nagumomu"), "second")
+    ImportedKrithi.objects.filter(pk=second.pk).update(listed=second.listed | {"tala": "Adi"})
+    say(krithi, tala="Rupakam")
+    for name in ("songs", "second"):
+        finish_job(settle_all(disagreements=Disagreement.objects, witness=name, field="tala", take=False, user=None))
+    joined(krithi, song("Nagumomu", tala="Adi"), "third")
+    assert (as_shown(krithi.pk)["tala"], disagreements(krithi.pk)) == (None, {})

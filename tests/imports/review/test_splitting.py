@@ -6,9 +6,22 @@ from catalog.errors import Refusal
 from catalog.merging.krithis import merge_krithis
 from catalog.models import Krithi, Lyric
 from imports.models import Candidate
+from imports.review.answers import Answer, save_answers
 from imports.review.splitting import preview_split, split
 from imports.stages.soundness import faults
-from tests.support.review import as_shown, catalogued, disagreements, fresh, joined, lyric, picture, say, take_back
+from tests.support.review import (
+    as_shown,
+    catalogued,
+    disagreements,
+    fresh,
+    joined,
+    lyric,
+    picture,
+    rows_of,
+    say,
+    take_back,
+    term,
+)
 from tests.support.rows import song
 
 pytestmark = pytest.mark.django_db
@@ -97,3 +110,36 @@ def test_a_split_is_refused_when_stale_without_a_composer_or_of_the_only_listing
     assert picture() == before
     split(row_id=row.pk, user=None, composer=krithi.composer_id)
     assert as_shown(row.pk)["composer"] == "Tyagaraja"
+
+
+def test_a_shared_pallavi_does_not_keep_the_other_songs_charanam():
+    [krithi] = catalogued(song("Nagumomu", lyrics=lyric("nagumomu", "khagaraju")))
+    joined(krithi, song("Nagumomu", lyrics=lyric("nagumomu")))
+    split(row_id=krithi.pk, user=None)
+    assert (as_shown(krithi.pk)["lyrics"], Lyric.objects.count()) == (lyric("nagumomu"), 2)
+
+
+def test_a_listing_whose_line_is_gone_takes_its_title_and_values_with_it(wrongly_merged):
+    krithi, row = wrongly_merged
+    rows_of(row).update(line_gone=True)
+    say(row)
+    split(row_id=row.pk, user=None)
+    assert (as_shown(krithi.pk)["titles"], as_shown(krithi.pk)["tala"]) == (["Nagumomu ganaleni"], None)
+
+
+def test_a_blank_that_the_listing_contested_is_filled():
+    [krithi] = catalogued(song("Nagumomu"))
+    row = joined(krithi, song("Nagumomu"))
+    rows_of(krithi).update(listed=fresh(krithi).listed | {"tala": "Adi"})
+    say(row, tala="Rupakam")
+    assert preview_split(row_id=row.pk).changes == [("Tala", "", "Adi")]
+    split(row_id=row.pk, user=None)
+    assert (as_shown(krithi.pk)["tala"], as_shown(row.pk)["tala"], disagreements(krithi.pk)) == ("Adi", "Rupakam", {})
+
+
+def test_the_new_krithi_has_the_raga_that_was_taught_since_the_merge():
+    [krithi] = catalogued(song("Nagumomu"))
+    row = joined(krithi, song("Nagumomu", "Qwertini"))
+    save_answers(answers=[Answer("raga", "Qwertini", term=term("raga", "Varamu"))], user=None)
+    split(row_id=row.pk, user=None)
+    assert (as_shown(row.pk)["ragas"], disagreements(row.pk)) == (["Varamu"], {})
