@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
@@ -27,6 +27,7 @@ class Said(NamedTuple):
 class Pairing:
     rows: dict[UUID, UUID]  # for each line's key, its listing's id
     keys: dict[UUID, UUID]  # for each of the list's listings, its present key
+    relinked: dict[UUID, UUID] = field(default_factory=dict)  # the new keys of those whose link an export corrects
 
     @property
     def unpaired(self) -> set[UUID]:
@@ -41,11 +42,14 @@ def pair(list_id: int, lines: Iterable[FileLine], *, composer: str, is_whole: bo
     old = {id: _said(key, page, listed, reference) for id, key, page, listed, reference in stored.iterator(2000)}
     pairing = Pairing({}, {id: said.key for id, said in old.items()})
     new: dict[UUID, Said] = {}
+    pages: dict[UUID, UUID | None] = {}
     for line in (line for line in (lines if old else ()) if line.outcome == "staged"):
         if line.has_id and (key := line.key_id) in old:
             pairing.rows[key] = key
+            pages[key] = old[key].page if line.url is None else line.page_key
         else:
             new[line.key_id] = _said(line.key_id, line.page_key, {"composer": composer} | line.listed, line.reference)
+    pairing.relinked = _relinked(pages, old, new)
     titles = Counter(said.title for said in new.values()) | Counter(said.title for said in old.values())
     for id in pairing.rows.values():
         del old[id]
@@ -78,9 +82,22 @@ def store_keys(pairing: Pairing, lines: Iterable[FileLine]) -> None:
     wanted = {line.key_id for line in (lines if pairing.keys else ()) if line.key and not line.has_id}
     moved = {id: key for key, id in pairing.rows.items() if key in wanted and pairing.keys[id] != key}
     in_the_way = [id for id, key in pairing.keys.items() if key in wanted and pairing.rows.get(key) != id]
+    in_the_way += pairing.relinked
+    moved |= pairing.relinked
     # In two steps, since two listings may exchange keys.
     bulk.update_values(ImportedKrithi, ["key"], [(id, uuid4()) for id in in_the_way])
     bulk.update_values(ImportedKrithi, ["key"], moved.items())
+
+
+def _relinked(pages: dict[UUID, UUID | None], old: dict[UUID, Said], new: dict[UUID, Said]) -> dict[UUID, UUID]:
+    """A listing that is named by its id gives up its old link's key, and takes the new one's if it has that alone."""
+    changed = {id: page for id, page in pages.items() if page != old[id].page}
+    if not changed:
+        return {}
+    uses = Counter(changed.values())
+    for said in (*new.values(), *(said for id, said in old.items() if id not in changed)):
+        uses.update({said.key, said.page})
+    return {id: page if page and uses[page] == 1 else uuid4() for id, page in changed.items()}
 
 
 def _said(key: UUID, page: UUID | None, listed: Listed, reference: str | None) -> Said:

@@ -93,23 +93,23 @@ def store_decided_mentions(rows: Mapping[UUID, DerivedRow], resolver: Resolver) 
 
 def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> set[UUID]:
     """Pending rows with a spelling that these changed names make mean something else, or with a relinked entry."""
-    conditions = [Q(term__in=relinked), *(condition for condition, _ in _new_meanings(names))]
+    conditions = [Q(term__in=relinked), *(condition for condition, _, _ in _new_meanings(names))]
     return {row for row, status in _mentioning(conditions, "row", "row__status") if status == "pending"}
 
 
 def follow_decided_mentions(names: Collection[str] | None) -> set[UUID]:
-    """Returns the krithis whose listings have a spelling that these changed names make mean something else."""
-    meanings = list(_new_meanings(names))
-    krithis = {krithi for (krithi,) in _mentioning([condition for condition, _ in meanings], "row__krithi") if krithi}
-    # So that they are found again should the spelling lose its meaning. A known one stays, as the row's fields do.
-    for condition, term in meanings if krithis else ():
-        if term:
-            Mention.objects.filter(condition, term=None, row__krithi__isnull=False).update(term=term)
-    return krithis
+    """Returns the krithis with a listing whose spelling no longer means the entry that it did."""
+    lexicon, lost = current_lexicon(), []
+    for condition, was, now in _new_meanings(names):
+        if was is None:  # so that it is found should it lose its meaning again
+            Mention.objects.filter(condition, row__krithi__isnull=False).update(term=now)
+        elif lexicon.surviving(was) != now:
+            lost.append(condition)
+    return {krithi for (krithi,) in _mentioning(lost, "row__krithi") if krithi}
 
 
-def _new_meanings(names: Collection[str] | None) -> Iterator[tuple[Q, UUID | None]]:
-    """Each is a filter for mentions, with what their spelling means now."""
+def _new_meanings(names: Collection[str] | None) -> Iterator[tuple[Q, UUID | None, UUID | None]]:
+    """Each is a filter for mentions, with what their spelling meant, and what it means now."""
     lexicon = current_lexicon()
     # Only a few composers have meanings of their own, and all the others share one answer.
     scoped = Q(composer__in=lexicon.scopes)
@@ -119,7 +119,8 @@ def _new_meanings(names: Collection[str] | None) -> Iterator[tuple[Q, UUID | Non
     answers = affected.values_list("term", "kind", "spelling", "key_number", "scope").distinct()
     for term, kind, spelling, number, scope in answers:
         if spelling and (now := lexicon.match(kind, spelling, scope)) != term:
-            yield Q(term=term, spelling=spelling, key_number=number) & (Q(composer=scope) if scope else ~scoped), now
+            whose = Q(composer=scope) if scope else ~scoped
+            yield Q(term=term, spelling=spelling, key_number=number) & whose, term, now
 
 
 def _mentioning(conditions: list[Q], *columns: str) -> Iterator[tuple[Any, ...]]:

@@ -61,7 +61,7 @@ def test_a_release_opens_whole_and_its_work_goes_on(upgraded):
     after = krithis(upgraded)
     assert (len(upgraded.export("rows")), len(after)) == (rows + 2, len(before) + 4)
     assert after["Kapali"]["tala"] is None  # a curator cleared it
-    assert chosen_fields(upgraded, "Kapali") == ["lyrics.latin", "tala"]
+    assert chosen_fields(upgraded, "Kapali") == ["language", "lyrics.tamil", "tala"]
 
     upgraded.run("undo", KRITHI_MERGE)
     upgraded.run("undo", EDIT)

@@ -9,7 +9,7 @@ from imports.sources import add_site
 from imports.stages import intake
 from imports.stages.fetch.post_imports import import_posts
 from imports.work.jobs import finish_job
-from tests.support.review import as_shown, disagreements
+from tests.support.review import as_shown
 from tests.support.rows import run_pipeline
 from tests.support.site import BLOG, write_manifest
 
@@ -22,7 +22,7 @@ def approve_everything():
 
 
 @pytest.mark.parametrize("is_the_same_list", [True, False])
-def test_only_the_line_that_differs_is_a_disagreement(site, tmp_path, is_the_same_list):
+def test_only_the_line_that_differs_raises_a_question(site, tmp_path, is_the_same_list):
     site.feed, posts = "full", site.add_posts(30)
     import_posts(source=add_site(BLOG), user=None)
     approve_everything()
@@ -32,6 +32,11 @@ def test_only_the_line_that_differs_is_a_disagreement(site, tmp_path, is_the_sam
     content = write_manifest(tmp_path / "index.csv", posts).read_bytes()
     intake.accept(name="index.csv", list_name=name, content=content, user=None)
     approve_everything()
-    assert (Krithi.objects.count(), ImportedKrithi.objects.filter(status="pending").count()) == (30, 0)
+    assert Krithi.objects.count() == 30
     assert all(as_shown(id) | {"urls": shown["urls"]} == shown for id, shown in before.items())
-    assert (Disagreement.objects.count(), disagreements(odd.pk)) == (1, {"ragas": [(["Varamu"], name)]})
+    waiting = [row.name_blockers[0] for row in ImportedKrithi.objects.filter(status="pending")]
+    differing = list(Disagreement.objects.values_list("krithi", "text"))
+    if is_the_same_list:
+        assert (waiting, differing) == ([], [(odd.pk, "Varamu")])
+    else:  # a new listing that contradicts its own page waits for a curator
+        assert ([blocker.partition(":")[0] for blocker in waiting], differing) == (["Competing ragas"], [])

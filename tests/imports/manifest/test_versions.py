@@ -275,3 +275,13 @@ def test_many_lines_that_are_gone_are_marked_over_several_transactions(monkeypat
     version(A, B, C, ["Sobhillu", "Jaganmohini"], ["Samaja", "Hindolam"], header=LINKLESS)
     assert version(A, header=LINKLESS).gone_count == 4
     assert Action.objects.filter(verb="import").count() == 2
+
+
+def test_links_that_are_corrected_in_an_export_are_how_the_list_knows_its_songs(tmp_path):
+    version([*A, link("b")], [*B, link("a")], [*C, ""])
+    call_command("export", "rows", format="csv", output=tmp_path / "out.csv", stdout=io.StringIO())
+    header, *lines = csv.reader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
+    for line, name in zip(lines, "cba", strict=True):
+        line[header.index("Hyperlink")] = link(name)
+    assert take(as_csv(*lines, header=header).encode()) == {"songs": {"changed": 3}}
+    assert [key for _, key in listings("key")] == [canonical(link(name)).id for name in "cba"]
