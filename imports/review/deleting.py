@@ -1,6 +1,6 @@
 """Deletes a batch with the rows that nothing else relies on.
 
-A krithi's rows stay. If no other batch names them, so does this batch, cut down to tnext_batch lines.
+A krithi's rows stay. If no other batch names them, so does this batch, cut down to their lines.
 """
 
 from collections import Counter, defaultdict
@@ -17,6 +17,7 @@ from catalog.models import Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports import duplicates
+from imports.manifest.changes import CHANGED, GONE
 from imports.models import Batch, Distinction, ImportedKrithi, ManifestLine, RowLyric, SongList, Stage, StoredPage, Task
 from imports.review.batches import cancel, find_batch, restart_at
 from imports.review.deciding import distinction
@@ -44,6 +45,8 @@ def delete_batch(*, batch_id: int, user: Any) -> Job:
         # The same file can then be imported anew.
         ending = {"digest": "", "line_count": batch.lines_read, "auto_approve": False, "deleted_at": lock.now}
         Batch.objects.filter(pk=batch_id).update(**ending)
+        if batch.effects.keys() & {CHANGED, GONE}:  # and so can an earlier version, to put back what this one changed
+            Batch.objects.filter(song_list=batch.song_list_id, pk__lt=batch_id).update(digest="")
         if batch.stage == Stage.INTAKE:
             batch.stage, batch.finished_at = "", lock.now
             batch.save(update_fields=["stage", "finished_at"])
