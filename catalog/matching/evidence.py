@@ -40,7 +40,7 @@ RAGA_LOOKS_ALIKE = Evidence("raga", "The raga is not resolved yet, and may only 
 SHARED_RAGA = Evidence("raga", "They share some of their ragas, but not all.", 0.16, True)
 RAGA_UNKNOWN = Evidence("raga", "The ragas cannot be compared: one is missing or not resolved yet.", 0.2, True)
 OTHER_RAGA = Evidence("raga", "The ragas differ. Schools do sing some songs in different ragas.", 0.3, True)
-RAGA_DISPUTED = Evidence("raga", "The ragas do not agree, though the page is the same.", 0.05)
+RAGA_DISPUTED = Evidence("raga", "The page is the same, so another raga is only a disagreement.", 0.05)
 
 SAME_COMPOSER = Evidence("composer", "The composer is the same.")
 COMPOSER_SPELLED_ALIKE = Evidence("composer", "The composer is not resolved yet, but is spelled the same.", 0.02)

@@ -16,35 +16,35 @@ _WORD = re.compile("[a-z0-9]+")
 _REPEATED_VOWEL = re.compile(r"([aeiou])(?=\1)")
 _REPEATED_LETTER = re.compile(r"[mn](?=[mn])|([a-z])(?=\1)")
 _NASALS_BEFORE_CONSONANT = re.compile("[mn](?<![mn][mn])[mn]*(?=[b-df-hj-lp-tv-z])")
-_VOICELESS = str.maketrans("gdbc", "ktps")
+_VOICELESS = bytes.maketrans(b"gdbc", b"ktps")  # Bytes are translated several times as fast as text.
+_OTHER_LETTERS = {"w": "v", "x": "ks", "q": "k", "f": "p", "zh": "l", "z": "j"}
 
-# Applied in order, inside words. A pattern that begins with its letter is searched for several times as fast.
+# Applied in order, inside words. A pattern is sought only in text that has its first item, which is far quicker to
+# look for; and one that begins with its letter is searched for several times as fast.
 _SOUND_RULES = [
-    (re.compile(pattern), sound)
-    for pattern, sound in [
-        ("ou|[ao]w(?![aeiou])", "au"),
-        ("ae|ey(?![aeiouy])", "e"),
-        ("ay(?![aeiouy])", "ai"),
-        ("w", "v"),
-        ("x", "ks"),
-        ("q", "k"),
-        ("f", "p"),
-        ("zh", "l"),
-        ("z", "j"),
-        ("[jg]ny?", "gn"),
-        ("mh|nh(?<=sinh)", "mm"),  # simha, sinha, simma
-        (f"r(?:(?<={_CONSONANT}r)(?<!rr)u|(?<![aeiour]r)(?={_CONSONANT})(?![ry]))", "ri"),  # amruta, amRta, bRhat
-        (f"h(?:(?<={_CONSONANT}h)|(?![aeiou]))", ""),  # Aspiration, "sh" and the visarga.
-        ("tc", "cc"),
-        (f"y(?<={_CONSONANT}y)(?![aeiouy])", "i"),
+    (letters, re.compile(pattern), sound)
+    for letters, pattern, sound in [
+        ("ou", "ou", "au"),
+        ("w", "[ao]w(?![aeiou])", "au"),
+        ("e", "ae|ey(?![aeiouy])", "e"),
+        ("ay", "ay(?![aeiouy])", "ai"),
+        *((letters, letters, sound) for letters, sound in _OTHER_LETTERS.items()),
+        ("jn", "jn", "gn"),
+        ("gny", "gny", "gn"),
+        ("mh", "mh", "mm"),  # simha, sinha, simma
+        ("sinh", "nh(?<=sinh)", "mm"),
+        ("r", f"r(?:(?<={_CONSONANT}r)(?<!rr)u|(?<![aeiour]r)(?={_CONSONANT})(?![ry]))", "ri"),  # amruta, amRta, bRhat
+        ("h", f"h(?:(?<={_CONSONANT}h)|(?![aeiou]))", ""),  # Aspiration, "sh" and the visarga.
+        ("tc", "tc", "cc"),
+        ("y", f"y(?<={_CONSONANT}y)(?![aeiouy])", "i"),
     ]
 ]
 
 
 def plain_words(text: str) -> list[str]:
     """The words of the text, romanised and in lower case."""
-    if text.isascii() and text.isalpha():
-        return [text.lower()]
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return text.lower().split()
     return _WORD.findall(_APOSTROPHE.sub("", romanise(text)).lower())
 
 
@@ -56,8 +56,9 @@ def spelling_key(text: str) -> str:
 def sound_key(text: str) -> str:
     """Also ignores aspiration, s or sh, and other habits of romanisation. Keeps voicing and doubled consonants."""
     words = _short_vowels(text)
-    for pattern, sound in _SOUND_RULES:
-        words = pattern.sub(sound, words)
+    for letters, pattern, sound in _SOUND_RULES:
+        if letters in words:
+            words = pattern.sub(sound, words)
     return _join(words)
 
 
@@ -68,7 +69,7 @@ def loose_key(text: str) -> str:
 
 def unvoice(key: str) -> str:
     """A sound key with k, t, p and s for g, d, b and c, which share their letters in Tamil script."""
-    return level_nasals(key).translate(_VOICELESS)
+    return level_nasals(key).encode().translate(_VOICELESS).decode()
 
 
 def level_nasals(key: str) -> str:

@@ -31,7 +31,7 @@ _NUMBERING = re.compile(
 _LAST_NASAL = re.compile(r"[mnMN]\W*$")
 _GLIDE = re.compile("^(?:y(?=[ei])|v(?=[ou]))")  # Yenta is enta, and voka is oka.
 _VOWELS = "aeiouy"  # The y that joins two words is written or not at will.
-_CONSONANTS = str.maketrans("m", "n", _VOWELS)
+_ONE_NASAL = bytes.maketrans(b"m", b"n")
 _NASAL = "~"
 _HONORIFIC = "sri"
 # With fewer letters than this, a respelled opening is as likely to be other words that happen to begin alike.
@@ -141,7 +141,7 @@ def _numbering(words: str) -> str:
 
 
 def consonants(key: str) -> str:
-    return key.translate(_CONSONANTS)
+    return key.encode().translate(_ONE_NASAL, _VOWELS.encode()).decode()
 
 
 def best_match(keys: Sequence[str], others: Sequence[str]) -> TitleMatch:

@@ -134,7 +134,7 @@ def _literal(field: Any) -> Callable[[Any], str] | None:
 
 
 def _id(value: UUID | None) -> str:
-    return "NULL" if value is None else f"'{value.int:032x}'"
+    return "NULL" if value is None else f"'{value.int.to_bytes(16).hex()}'"
 
 
 def _number(value: int | None) -> str:
