@@ -30,7 +30,7 @@ Mentions = dict[tuple[Any, ...], bool]  # one row's, each with whether it is unk
 class _Stored(NamedTuple):
     """All that a plan reads of its rows, as plain values that can be compared."""
 
-    rows: list[tuple[Any, ...]]
+    rows: list[Any]  # each a tuple of all its columns
     lyrics: dict[UUID, dict[str, Any]]
     sources: dict[UUID, dict[str, Any]]
     mentions: dict[UUID, dict[Any, bool]]
@@ -42,7 +42,7 @@ def plan(ids: Collection[UUID], **also: Any) -> Plan:
     if (stored := _load(ids)) is None:
         return Plan(lambda: None, lambda: _load(ids) is None)
     rows = [ImportedKrithi(*values) for values in stored.rows]
-    sources = {id: Source(**values) for id, values in stored.sources.items()}
+    sources: dict[UUID | None, Source] = {id: Source(**values) for id, values in stored.sources.items()}
     resolver = stored.resolver
 
     changed_rows, changed_fields, history, mentions, entries = [], set[str](), [], {}, {}
