@@ -52,7 +52,6 @@ def test_a_mistake_keeps_the_rest_of_the_typing(tab, bad):
     assert tab.page.xpath("//*[@name='language']/@value") == ["Telugu"]
 
 
-def test_a_lyric_unlike_the_title_is_saved_and_put_to_the_curator(tab):
-    assert "needs a decision" in add(tab, title="Nagumomu ganaleni").said and "Doubtful lyric" in tab.text
-    tab.press("Approve")
+def test_a_typed_lyric_unlike_the_title_has_no_link_to_doubt(tab):
+    assert "Added “Nagumomu ganaleni”" in add(tab, title="Nagumomu ganaleni").said
     assert Krithi.objects.get().title == "Nagumomu ganaleni"
