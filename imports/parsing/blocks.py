@@ -132,7 +132,7 @@ class _Cutter:
             heading = Heading("charanam", None, "", "name")
         if line.rule and not heading and (line.text.endswith(":") or (block.kind == "meaning" and block.rows)):
             return self.start(Block("other", line.text))
-        if heading and heading.kind in OPENING_KINDS and block.opening and _is_cue(heading, [line, *following]):
+        if heading and heading.kind in OPENING_KINDS and block.opening and _is_cue(heading, block, [line, *following]):
             if not line.text.startswith("("):
                 return None
             heading = None
@@ -202,10 +202,13 @@ def _run_in_heading(block: Block, line: Line) -> Heading | None:
     return found if found.kind == "anupallavi" or found.number or block.runs_in else None
 
 
-def _is_cue(heading: Heading, here_and_next: list[Line]) -> bool:
+def _is_cue(heading: Heading, block: Block, here_and_next: list[Line]) -> bool:
     """A later "pallavi" in brackets, or with no words of its own, tells the singer to repeat it."""
     if heading.text or heading.style not in ("name", "marker"):
         return False
+    is_among_names = heading.style == "marker" and block.opening and block.opening.style == "name"
+    if is_among_names and script_of(here_and_next[0].text) == block.script:
+        return True
     following = read_heading(here_and_next[-1])
     return here_and_next[0].text.startswith("(") or bool(following and following.kind)
 

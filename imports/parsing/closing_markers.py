@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from .credits import is_credit
-from .headings import Heading, is_plain_heading
+from .headings import OPENING_KINDS, Heading, is_plain_heading, read_heading
 from .headlines import read_headline
 from .labels import read_label
 from .markup import Line
@@ -52,15 +52,15 @@ def with_headings_first(lines: list[Line]) -> list[Line]:
     if not openings:
         return lines
     rewritten: list[Line] = []
-    done = under_heading = 0
+    done, headed = 0, _headed_lyrics(lines)
     for opening, limit in zip(openings, [*openings[1:], len(lines)], strict=True):
         script = script_of(markers[opening][0] or lines[opening - 1].text)
+        if headed.get(script, opening + 1) <= opening:
+            continue  # under headings, the marker only repeats one, or is a cue for the refrain
         start = opening - (not markers[opening][0])
-        while start > max(done, under_heading) and not lines[start].gap and _is_sung(lines[start - 1], script):
+        while start > done and not lines[start].gap and _is_sung(lines[start - 1], script):
             start -= 1
-        carries_on = start == under_heading > 0 and not lines[start].gap
-        if start < done or carries_on or any(map(is_plain_heading, lines[max(start - 1, done) : opening + 1])):
-            under_heading = opening + 1  # there, the marker only repeats the heading, or is a cue for the refrain
+        if start < done:
             continue
         rewritten += lines[done:start]
         done = start
@@ -75,6 +75,15 @@ def with_headings_first(lines: list[Line]) -> list[Line]:
         if done < len(lines):
             lines[done].rule = True  # the last marker ends the lyric
     return rewritten + lines[done:]
+
+
+def _headed_lyrics(lines: list[Line]) -> dict[str | None, int]:
+    """Where each script's first lyric with a heading above it begins."""
+    places: dict[str | None, int] = {}
+    for index, (line, below) in enumerate(zip(lines, [*lines[1:], Line("")], strict=True)):
+        if is_plain_heading(line) and (heading := read_heading(line)) and heading.kind in OPENING_KINDS:
+            places.setdefault(script_of(heading.text or below.text), index)
+    return places
 
 
 def _with_markers_joined(lines: list[Line]) -> list[Line]:

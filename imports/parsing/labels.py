@@ -58,7 +58,8 @@ def read_label(line: Line) -> tuple[str | None, str]:
     """Its kind, a key of `LABELS`, and the text that follows on the same line."""
     text = line.text
     if found := LABEL.fullmatch(text):
-        is_sung = found.lastgroup == "lyric" and text.isalpha() and text.islower() and not (line.gap or line.lead)
+        can_be_sung = found.lastgroup == "lyric" or text == "top"
+        is_sung = can_be_sung and text.isalpha() and text.islower() and not (line.gap or line.lead or line.link)
         return None if is_sung else found.lastgroup, ""
     if line.gap and (found := LABEL.fullmatch(line.lead)) and found.lastgroup in ("meaning", "gloss"):
         return found.lastgroup, text.removeprefix(line.lead).lstrip("-–—: ")

@@ -1,7 +1,7 @@
 """Layouts of sites that have no reader, and headings that no list holds. All the words are made up."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from imports.parsing import NotAKrithi, page_text, parse_page, read_typed
@@ -303,10 +303,11 @@ LINES = [
     *("This is the {} of the song.", "Meaning: you are {}", "tALam: {}", "Aa: S R2 {}", "{} - a word", "*{} rAma"),
     *("https://songs.example/{}", "<a href='/'>Open {} list</a>", "rAma {} || 1 ||", "kshEtra - {}", "Notation: {}"),
     *("caraNam - {}", "1 {}", "Labels: {}", "Young damsels {} running", "{} - a cow; b - a boy"),
+    *("||pa||", "{} rAma || pa ||", "top"),
 ]
 
 
-@settings(max_examples=400)
+@settings(max_examples=400, phases=[Phase.generate])
 @given(
     st.lists(st.tuples(st.sampled_from(HEADINGS + LINES), st.sampled_from(["<br>", "<p>", "<hr>"]))),
     st.booleans(),
