@@ -51,7 +51,8 @@ class CommonValueFilter(ValueFilter):
         counted = Krithi.objects.exclude(**{field: ""}).values_list(field).annotate(count=Count("*"))
         common = _kept(field, lambda: [value for value, _ in counted.order_by("-count", field)[:MOST_VALUES]])
         values = {value.casefold(): value for value in reversed([self.value(), *common]) if value}
-        return [(value, value[:1].upper() + value[1:]) for _, value in sorted(values.items())]
+        # In a spelling such as kRti, a capital is another sound.
+        return [(value, value.capitalize() if value.islower() else value) for _, value in sorted(values.items())]
 
     def narrow(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
         return queryset.filter(**{f"{self.parameter_name}__iexact": value})

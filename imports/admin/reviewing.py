@@ -104,7 +104,7 @@ class ReviewPage(ListAdmin):
 
 
 def _matches(row: ImportedKrithi, lexicon: Lexicon) -> list[Match]:
-    candidates = list(Candidate.objects.filter(song=row.pk)[:MOST_CANDIDATES])
+    candidates = list(Candidate.objects.filter(song=row.pk).order_by(*Candidate.BEST_FIRST)[:MOST_CANDIDATES])
     songs = sheets([candidate.other for candidate in candidates], lexicon)
     return [Match(candidate, songs[candidate.other]) for candidate in candidates if candidate.other in songs]
 

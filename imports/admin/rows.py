@@ -99,7 +99,8 @@ class RowAdmin(ReviewPage, DecisionButtons, MergePages, SplitPages, GroupPage, A
 
     @admin.display(description="List")
     def site(self, row: ImportedKrithi) -> str:
-        return ", ".join(filter(None, [row.song_list.name, row.reference]))
+        citation = ", ".join(filter(None, [row.song_list.name, row.reference]))
+        return format_html('<span title="{0}">{0}</span>', citation)
 
 
 def _name(term: object, spelled: str) -> str:

@@ -43,7 +43,7 @@ def replace_candidates(found: Verdicts, *, instead_of: Collection[UUID]) -> None
 
 def mark_rows(ids: Iterable[UUID]) -> None:
     """Copies the level of each song's best candidate to its row."""
-    best = Candidate.objects.filter(song=OuterRef("pk")).values("level")[:1]
+    best = Candidate.objects.filter(song=OuterRef("pk")).order_by(*Candidate.BEST_FIRST).values("level")[:1]
     for rows in among(ImportedKrithi.objects.all(), "pk", ids):
         rows.update(duplicate=Coalesce(Subquery(best), Value("")))
 

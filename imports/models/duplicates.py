@@ -15,6 +15,8 @@ class Candidate(models.Model):
     evidence = models.JSONField()
     in_catalog = models.BooleanField(default=False, help_text="Both were krithis when it was written.")
 
+    BEST_FIRST = ("-score", "-level", "other")  # of two that are as alike, the strong one
+
     class Meta:
         ordering = ["-score", "other"]
         constraints = [models.UniqueConstraint(fields=["song", "other"], name="one_candidate_a_pair")]

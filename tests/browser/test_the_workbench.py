@@ -7,7 +7,7 @@ from tests.support.site import write_manifest
 
 LISTS = {
     "book": ["Manasuloni marmamu,Varamu,Tyagaraja", "Sobhillu saptasvara,Jaganmohini,Tyagaraja"],
-    "index": ["manasulOni marmamu,varamu,tyAgarAja", "shObillu saptasvara,jaganmOhini,tyAgarAja"],
+    "index": ["manasulOni marmamu,kalyANi,tyAgarAja", "shObillu saptasvara,jaganmOhini,tyAgarAja"],
     "concert": ["Manasuloni Marmamu,Hindolam,Tyagaraja", "Alapana,Todi,", "RTP,Kalyani,"],
 }
 PHONE = {"width": 390, "height": 800}

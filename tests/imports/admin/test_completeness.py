@@ -12,7 +12,7 @@ KRITHIS = "catalog_krithi_changelist"
 @pytest.fixture
 def catalogue(db):
     whole, *_ = catalogued(
-        song("Bantu reeti", tala="Adi", language="Telugu", form="krithi", lyrics=lyric("bantu reeti")),
+        song("Bantu reeti", tala="Adi", language="Telugu", form="kRti", lyrics=lyric("bantu reeti")),
         song("Endaro", language="telugu", lyrics=lyric("ఎందరో", script="telugu")),
         song("Viriboni", "", "Syama Sastri", tala="Ata", form="varnam"),
     )
@@ -34,6 +34,7 @@ def test_krithis_are_filtered_by_what_is_missing_and_by_form_and_language(tab, c
     }
     assert {query: tab.open(KRITHIS, query=f"?{query}").listed for query in expected} == expected
     assert tab.open(KRITHIS).texts("//*[@data-filter-title='language']//a") == ["All", "Telugu"]
+    assert tab.texts("//*[@data-filter-title='form']//a") == ["All", "kRti", "Varnam"]
 
 
 def test_each_bar_on_home_leads_to_the_krithis_that_it_says_are_lacking(tab, catalogue):

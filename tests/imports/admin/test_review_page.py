@@ -2,6 +2,7 @@ import pytest
 
 from catalog.editing import edit_krithi
 from catalog.models import Action, Krithi
+from imports.duplicates.candidates import mark_rows
 from imports.models import Candidate, ImportedKrithi
 from tests.support.review import as_shown, catalogued, fresh, lyric, term
 from tests.support.rows import song, stage
@@ -198,3 +199,15 @@ def test_the_later_of_two_curators_on_two_krithis_is_told_who_decided(tab, first
     ready_to(Tab(name="meera"), first)()
     actions = Action.objects.count()
     assert "by meera" in late().texts("//li[@class='error']")[0] and Action.objects.count() == actions
+
+
+@pytest.mark.parametrize("strong", [0, 1])
+def test_of_two_candidates_that_are_as_alike_the_strong_one_comes_first(tab, strong):
+    krithis = catalogued(song("Endaro"), song("Sobhillu"))
+    [row] = stage(song("Nagumomu"))
+    for place, krithi in enumerate(krithis):
+        level = "strong" if place == strong else "possible"
+        Candidate.objects.create(song=row.pk, other=krithi.pk, level=level, score=1, evidence=[])
+    mark_rows([row.pk])
+    assert tab.review(row).texts("//h1") == ["Nagumomu Strong duplicate"]
+    assert f"If you merge it into “{krithis[strong]}”" in tab.text
