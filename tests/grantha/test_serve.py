@@ -60,8 +60,8 @@ def test_a_first_run_makes_a_private_home_and_an_admin_whose_password_is_shown_o
 
 def test_opening_a_review_page_shrinks_other_processes_chunks(installation):
     def chunk():
-        imports = "from imports.work.chunk_sizes import chunk_size; from django.utils.timezone import now"
-        return int(installation.run("shell", "-v", 0, "-c", f"{imports}; print(chunk_size(999, now()))"))
+        imports = "from imports.work.chunk_sizes import chunk_size"
+        return int(installation.run("shell", "-v", 0, "-c", f"{imports}; print(chunk_size(999))"))
 
     server = installation.serve()
     installation.run("import_manifest", "--no-fetch", ROOT / "imports/manifest/example.csv")

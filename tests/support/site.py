@@ -206,7 +206,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = (usual or "") if answer.body is None else answer.body
         status, content = answer.status, body.encode() if isinstance(body, str) else body
         headers = {"Content-Type": "text/html; charset=utf-8", "ETag": f'"{zlib.crc32(content)}"'} | answer.headers
-        if status == 200 and self.headers["If-None-Match"] == headers["ETag"]:
+        if status == 304 or (status == 200 and self.headers["If-None-Match"] == headers["ETag"]):
             status, content = 304, b""
         elif "gzip" in self.headers.get("Accept-Encoding", "") and "Content-Encoding" not in headers:
             content, headers["Content-Encoding"] = gzip.compress(content, 1), "gzip"

@@ -180,6 +180,12 @@ def test_stray_quotes_and_ditto_marks_swallow_no_song(notes, layout):
         lines_of("\n".join([header, *lines]))
 
 
+def test_a_stray_quote_that_closes_in_an_earlier_column_swallows_no_song():
+    with pytest.raises(Refusal, match="opens a quotation mark"):
+        lines_of('Krithi,Raga,Notes\nEndaro,Sri,"good\nKaddanu,Todi"')
+    assert len(lines_of('Krithi,Raga,Notes\nEndaro,Sri,"good\nsee pages 1,2, and 3"')) == 1
+
+
 @pytest.mark.parametrize("ending", ["a,b.html", "a, b.html", "a,,b.html", "a,b", "song?id=1,2"])
 def test_a_link_with_an_unquoted_comma_is_refused_and_never_cut(ending):
     cut, quoted = lines_of(f'Krithi,Hyperlink\nKapali,{link(ending)}\nEndaro,"{link("a,c.html")}"')
