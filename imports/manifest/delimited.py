@@ -93,7 +93,7 @@ def _swallows_songs(cells: list[str], header: Header, separator: str) -> bool:
                 return True
         is_prose = roles[place] in LYRIC_HEADINGS and first[0].strip()
         lines_fit = all(max(place, 2 if len(roles) > 1 else 1) <= len(line) for line in middle if line != [""])
-        closes_early = 1 < len(last) <= place and all(any(map(str.isalpha, part)) for part in last)
+        closes_early = 1 < len(last) <= place and all(part[:1].isalpha() for part in last)
         ends_fit = closes_early or (len(last) == place + 1 and (place > 0 or len(first) == len(roles)))
         if ends_fit and lines_fit and not is_prose:
             return True

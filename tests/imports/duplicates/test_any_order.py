@@ -88,5 +88,5 @@ def test_any_order_of_changes_gives_the_candidates_of_a_fresh_start(seed, crowde
         expected = from_all_pairs([row.pk for row in rows])
         stored = Candidate.objects.all()
         assert {(c.song, c.other): (c.level, c.score, [p["text"] for p in c.evidence]) for c in stored} == expected
-        best = {candidate.song: candidate.level for candidate in reversed(stored)}
+        best = {candidate.song: candidate.level for candidate in stored.order_by("score", "level")}
         assert dict(ImportedKrithi.objects.exclude(duplicate="").values_list("id", "duplicate")) == best
