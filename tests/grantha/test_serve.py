@@ -2,6 +2,7 @@ import re
 import signal
 import stat
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -9,7 +10,7 @@ import requests
 
 from tests.support.installation import ROOT, wait_until
 
-CLUSTER_PROCESSES = 7  # main, sentinel, pusher, monitor and three workers
+CLUSTER_PROCESSES = 8  # main, sentinel, pusher, monitor and four workers
 
 
 def local_session():
@@ -89,3 +90,12 @@ def test_the_one_process_that_a_kill_misses_ends_by_itself(installation):
             with suppress(psutil.NoSuchProcess):
                 process.send_signal(blow)
     wait_until(lambda: is_gone(survivor), 10)
+
+
+def test_no_semaphore_outlives_a_cluster_where_forking_is_not_the_default(installation, tmp_path):
+    """As on Python 3.14. Only Linux shows semaphores as files."""
+    (tmp_path / "sitecustomize.py").write_text("import multiprocessing; multiprocessing.set_start_method('forkserver')")
+    installation.env["PYTHONPATH"] = str(tmp_path)
+    before = set(Path("/dev/shm").glob("sem.mp-*"))
+    installation.run("import_manifest", "--no-fetch", ROOT / "imports/manifest/example.csv")
+    assert set(Path("/dev/shm").glob("sem.mp-*")) <= before
