@@ -11,6 +11,7 @@ from catalog.fields import TERM_COLUMNS
 from catalog.history.journal import Journal
 from catalog.models import Alias, Journaled, Krithi, KrithiRaga, Term
 from catalog.signals import terms_leaving
+from catalog.storage.bulk import either
 
 REFERENCES: dict[type[Journaled], tuple[str, ...]] = {
     Krithi: TERM_COLUMNS,
@@ -21,7 +22,7 @@ REFERENCES: dict[type[Journaled], tuple[str, ...]] = {
 
 
 def any_of(fields: Collection[str], terms: Collection[UUID]) -> Q:
-    return Q(*((f"{field}__in", terms) for field in fields), _connector=Q.OR)
+    return either(Q((f"{field}__in", terms)) for field in fields)
 
 
 def users_of(model: type[Journaled], terms: Collection[UUID]) -> Any:

@@ -75,7 +75,7 @@ def _naming(terms: Collection[UUID]) -> Iterator[UUID]:
     lexicon = current_lexicon()
     affected = [term for id, term in lexicon.terms.items() if id in terms or lexicon.surviving(id) in terms]
     for some in bulk.chunks(affected, 50):
-        rivals = Disagreement.objects.filter(Q(*(("terms__icontains", str(it.pk)) for it in some), _connector=Q.OR))
+        rivals = Disagreement.objects.filter(bulk.either(Q(terms__icontains=str(it.pk)) for it in some))
         yield from rivals.values_list("krithi", flat=True)
     for term in affected:
         for facet in (facet for facet in FACETS.values() if facet.kind == term.kind):

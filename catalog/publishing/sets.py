@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from catalog.models import Krithi, KrithiSet
 from catalog.publishing.krithis import current_ids
+from catalog.storage.bulk import either
 
 
 class PublishedSet(NamedTuple):
@@ -30,5 +31,5 @@ def published_sets(sets: Iterable[KrithiSet] | None = None) -> list[PublishedSet
 
 def sets_with(krithi: UUID) -> list[PublishedSet]:
     ids = [krithi, *Krithi.with_redirects.filter(merged_into=krithi).values_list("pk", flat=True)[:50]]
-    sets = list(KrithiSet.objects.filter(Q(*(("members__icontains", str(id)) for id in ids), _connector=Q.OR)))
+    sets = list(KrithiSet.objects.filter(either(Q(members__icontains=str(id)) for id in ids)))
     return published_sets(sets) if sets else []

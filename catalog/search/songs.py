@@ -13,6 +13,7 @@ from catalog.search.queries import IN_LYRIC, SCATTERED, Lookup, Query
 from catalog.search.terms import LONGEST_QUERY
 from catalog.search.titles import LEAST_LIKENESS, NearTitle, Titles
 from catalog.search.trigrams import entries_with
+from catalog.storage.bulk import either
 
 FEW_SONGS = 2000  # quicker to read than the index's many candidates for a common word
 FEW_FOR_A_BATCH = 10_000  # quicker to read once than to look up ten times
@@ -42,7 +43,7 @@ class Search:
     def everything(self) -> QuerySet[Any]:
         """Also the matches beyond `ids`."""
         anywhere = [Q(pk__in=entries_with(*it[:2]).values("song")) for it in self._lookups if self.cut_short]
-        return self._songs.filter(Q(Q(pk__in=list(self._found)), *anywhere, _connector=Q.OR))
+        return self._songs.filter(either([Q(pk__in=list(self._found)), *anywhere]))
 
     def _find_exact(self, lookups: list[Lookup]) -> None:
         self._lookups += lookups

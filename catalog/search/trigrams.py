@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Replace
 
 from catalog.models import SearchEntry
+from catalog.storage.bulk import either
 
 # Every part is needed, and any one of a part's texts will do.
 Needs = tuple[tuple[str, ...], ...]
@@ -42,7 +43,7 @@ def entries_with(column: str, needs: Needs, *, by_index: bool = True) -> QuerySe
 
 
 def _holds(column: str, needs: Needs) -> Q:
-    return Q(*(Q(*((f"{column}__contains", text) for text in part), _connector=Q.OR) for part in needs))
+    return Q(*(either(Q((f"{column}__contains", text)) for text in part) for part in needs))
 
 
 def create_indexes(**_: Any) -> None:

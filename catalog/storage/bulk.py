@@ -6,7 +6,9 @@ With `bulk_create` in their place an import or a bulk approve takes nearly twice
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import chain, islice
+from operator import or_
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
@@ -75,6 +77,10 @@ def listed(keys: Collection[int] | Collection[UUID]) -> RawSQL:
     """Numbers or ids for an `in` filter. Django would prepare each by itself, which takes longer than the look-up."""
     write_out: Any = _number if isinstance(next(iter(keys), 0), int) else _id
     return RawSQL(",".join(map(write_out, keys)) or "NULL", [])
+
+
+def either(conditions: Iterable[models.Q]) -> models.Q:
+    return reduce(or_, conditions, models.Q())
 
 
 def as_stored(value: Any) -> Any:

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import reduce
-from operator import or_
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -125,7 +123,7 @@ def _new_meanings(names: Collection[str] | None) -> Iterator[tuple[Q, UUID | Non
 
 def _mentioning(conditions: list[Q], *columns: str) -> Iterator[tuple[Any, ...]]:
     for some in bulk.chunks(conditions, 100):
-        yield from Mention.objects.filter(reduce(or_, some)).values_list(*columns)
+        yield from Mention.objects.filter(bulk.either(some)).values_list(*columns)
 
 
 def _numbered(derived: DerivedRow) -> Mentions:
