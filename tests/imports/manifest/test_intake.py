@@ -45,7 +45,7 @@ def row(number):
 def writes(action):
     with CaptureQueriesContext(connection) as queries:
         action()
-    return [query["sql"] for query in queries if not query["sql"].startswith(("SELECT", "DECLARE"))]
+    return [query["sql"] for query in queries if not query["sql"].startswith(("SELECT", "(SELECT", "DECLARE"))]
 
 
 def again(content, **options):
