@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from catalog.matching.keys import RAGAMALIKA, SEPARATOR
 from catalog.matching.remarks import is_remark, without_parents
@@ -26,6 +27,7 @@ class RagaCell:
     ragamalika: bool = False
 
 
+@lru_cache(maxsize=4096)
 def is_blank(text: str) -> bool:
     """Whether a cell only says that there is nothing to say, as "unknown", "?", "-" and "n/a" do."""
     if not any(map(str.isalnum, text)):

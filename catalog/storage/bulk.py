@@ -1,15 +1,15 @@
-"""Many rows in one statement.
+"""Many rows in one statement, sent as JSON. So they can hold no bytes, and no text with a NUL.
 
 Django's bulk methods send SQLite 999 values at a time and compile an expression for each value; these do neither.
-With `bulk_create` in their place an import or a bulk approve takes nearly twice the time. Use it for all else.
+With `bulk_create` in their place an import or a bulk approve takes twice the time. Use it for all else.
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import chain, islice
-from operator import or_
-from typing import Any, NamedTuple, TypeVar
+from itertools import islice
+from operator import attrgetter, or_
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -18,9 +18,11 @@ from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
 CHUNK = 250
-MOST_VALUES = 30_000  # SQLite allows 32,766
+MOST_VALUES = 30_000
 
-_PLAIN = (models.CharField, models.TextField, models.IntegerField, models.BooleanField, models.FloatField)
+_TEXT = (models.CharField, models.TextField)
+_PLAIN = (*_TEXT, models.IntegerField, models.BooleanField, models.FloatField)
+_NESTED = (dict, list, tuple, type(None))
 _to_json = DjangoJSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -44,17 +46,16 @@ def insert_values(
     """Inserts tuples; other fields get their defaults. `replacing` names a unique key whose rows are overwritten."""
     given = _fields(model, fields)
     rest = [f for f in model._meta.concrete_fields if f not in given and not (f.primary_key or f.null)]
-    defaults = [_converter(field)(field.get_default()) for field in rest]
+    defaults = [field.get_db_prep_save(field.get_default(), connection) for field in rest]
     head, tail = f"INSERT INTO {_quote(model._meta.db_table)} ({_columns(given + rest)})", ""
     if replacing:
         key = _fields(model, replacing)
         changes = ", ".join(f"{c} = excluded.{c}" for c in (_columns([f]) for f in given if f not in key))
         tail = f"ON CONFLICT ({_columns(key)}) DO " + (f"UPDATE SET {changes}" if changes else "NOTHING")
-    for sent in _as_sql(model, given, rows):
-        chosen = ", ".join(sent.terms + ["%s"] * len(defaults))
-        # SQLite would copy a WHERE into every row, in quadratic time.
-        query = f"SELECT {chosen} FROM {sent.table} LIMIT {sent.length} OFFSET 1"
-        _execute(f"{head} {query} {tail}", sent.shared + defaults + sent.bound)
+    for terms, source, documents in _as_sql(given, rows):
+        chosen = ", ".join(terms + ["%s"] * len(defaults))
+        # Without the WHERE, SQLite would take the ON of the tail for a join's.
+        _execute(f"{head} SELECT {chosen} FROM {source} WHERE true {tail}", defaults + documents)
 
 
 def update(objects: Sequence[models.Model], fields: Sequence[str]) -> None:
@@ -67,16 +68,17 @@ def update_values(model: type[models.Model], fields: Sequence[str], rows: Iterab
     """Each row is a primary key followed by the new values of `fields`."""
     table, given = _quote(model._meta.db_table), [model._meta.pk, *_fields(model, fields)]
     key, *columns = (_columns([field]) for field in given)
-    for sent in _as_sql(model, given, rows):
-        changes = ", ".join(f"{column} = {term}" for column, term in zip(columns, sent.terms[1:], strict=True))
-        statement = f"UPDATE {table} SET {changes} FROM {sent.table} WHERE {table}.{key} = {sent.terms[0]}"
-        _execute(statement, sent.shared + sent.bound)
+    for (id, *terms), source, documents in _as_sql(given, rows):
+        changes = ", ".join(f"{column} = {term}" for column, term in zip(columns, terms, strict=True))
+        _execute(f"UPDATE {table} SET {changes} FROM {source} WHERE {table}.{key} = {id}", documents)
 
 
 def listed(keys: Collection[int] | Collection[UUID]) -> RawSQL:
     """Numbers or ids for an `in` filter. Django would prepare each by itself, which takes longer than the look-up."""
-    write_out: Any = _number if isinstance(next(iter(keys), 0), int) else _id
-    return RawSQL(",".join(map(write_out, keys)) or "NULL", [])
+    given: Any = keys
+    if isinstance(next(iter(keys), 0), int):
+        return RawSQL(",".join(map(int.__repr__, given)) or "NULL", [])
+    return RawSQL(",".join([f"'{id.int.to_bytes(16).hex()}'" for id in given]), [])
 
 
 def either(conditions: Iterable[models.Q]) -> models.Q:
@@ -88,63 +90,45 @@ def as_stored(value: Any) -> Any:
     return json.loads(_to_json(value))
 
 
-class _SqlRows(NamedTuple):
-    """Some rows as SQL. Binding a value costs more than storing it, so as few as can be are bound."""
-
-    terms: list[str]  # for each field, a column of the table, or a placeholder for the value that all rows share
-    shared: list[Any]
-    table: str  # its first row is no data
-    bound: list[Any]
-    length: int
-
-
-def _as_sql(model: type[models.Model], fields: list[Any], rows: Iterable[Sequence[Any]]) -> Iterator[_SqlRows]:
+def _as_sql(fields: list[Any], rows: Iterable[Sequence[Any]]) -> Iterator[tuple[list[str], str, list[str]]]:
+    """For each chunk: a term for each field, the table that the terms read, and the JSON that it is made from."""
+    places = range(len(fields))
     for chunk in chunks(rows, MOST_VALUES // len(fields)):
-        terms, shared, bound, columns = [], [], [], list[list[str]]()
-        for field, given in zip(fields, zip(*chunk, strict=True), strict=True):
-            convert, write_out = _converter(field), _literal(field)
-            values = given if write_out or convert is _same else tuple(map(convert, given))
-            if columns and values.count(values[0]) == len(values):
-                terms.append("%s")
-                shared.append(convert(given[0]))
-                continue
-            # A first row of typed NULLs tells PostgreSQL the column types, with no casts for SQLite to misread.
-            typed = f"(SELECT {_quote(field.column)} FROM {_quote(model._meta.db_table)} LIMIT 0)"
-            columns.append([typed, *(map(write_out, values) if write_out else ["%s"] * len(values))])
-            terms.append(f"new.column{len(columns)}")
-            bound += [] if write_out else [values]
-        table = f"(VALUES ({'),('.join(map(','.join, zip(*columns, strict=True)))})) AS new"
-        yield _SqlRows(terms, shared, table, list(chain.from_iterable(zip(*bound, strict=True))), len(chunk))
+        columns = [_prepared(field, values) for field, values in zip(fields, zip(*chunk, strict=True), strict=True)]
+        if connection.vendor == "sqlite":
+            terms = [f"json_extract(new.value, '$[{place}]')" for place in places]
+            yield terms, "json_each(%s) AS new", [_to_json(list(zip(*columns, strict=True)))]
+        else:
+            terms = [f"new.c{place}::{_cast(fields[place])}" for place in places]
+            arrays = ", ".join(["json_array_elements_text(%s)"] * len(fields))
+            names = ", ".join(f"c{place}" for place in places)
+            yield terms, f"ROWS FROM ({arrays}) AS new({names})", list(map(_to_json, columns))
+
+
+def _prepared(field: Any, values: Sequence[Any]) -> Sequence[Any]:
+    target = _target(field)
+    if isinstance(target, models.UUIDField):
+        return [id and id.int.to_bytes(16).hex() for id in values]
+    if isinstance(target, models.JSONField):
+        return [value if isinstance(value, _NESTED) else _to_json(value) for value in values]
+    if isinstance(target, _TEXT) and "\0" in "".join(filter(None, values)):  # SQLite would cut the text there
+        raise ValueError(f"{field} cannot hold a NUL.")
+    if isinstance(target, _PLAIN):
+        return values
+    if isinstance(target, models.BinaryField):
+        raise TypeError(f"{field} cannot be sent as JSON.")
+    saved = (field.get_db_prep_save(value, connection) for value in values)
+    return [None if value is None else str(value) for value in saved]
+
+
+def _cast(field: Any) -> str:
+    """A cast to a limited length would cut the text in silence."""
+    return "text" if isinstance(_target(field), _TEXT) else field.cast_db_type(connection)
 
 
 def _execute(statement: str, values: list[Any]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
-
-
-def _converter(field: Any) -> Callable[[Any], Any]:
-    target = _target(field)
-    if isinstance(target, models.UUIDField):
-        return lambda value: value and value.hex
-    if isinstance(target, models.JSONField):
-        return lambda value: None if value is None else "[]" if value in ([], ()) else _to_json(value)
-    if isinstance(target, _PLAIN):
-        return _same
-    return lambda value: field.get_db_prep_save(value, connection)
-
-
-def _literal(field: Any) -> Callable[[Any], str] | None:
-    """Only numbers and ids are written into a statement, since they cannot hold text."""
-    target = _target(field)
-    return _id if isinstance(target, models.UUIDField) else _number if isinstance(target, models.IntegerField) else None
-
-
-def _id(value: UUID | None) -> str:
-    return "NULL" if value is None else f"'{value.int.to_bytes(16).hex()}'"
-
-
-def _number(value: int | None) -> str:
-    return "NULL" if value is None else f"{value:d}"
 
 
 def _target(field: Any) -> Any:
@@ -153,13 +137,9 @@ def _target(field: Any) -> Any:
     return field
 
 
-def _same(value: Any) -> Any:
-    return value
-
-
-def _values(objects: Sequence[models.Model], fields: Sequence[str]) -> list[list[Any]]:
+def _values(objects: Sequence[models.Model], fields: Sequence[str]) -> Iterator[tuple[Any, ...]]:
     names = [field.attname for field in _fields(type(objects[0]), fields)]
-    return [[getattr(instance, name) for name in names] for instance in objects]
+    return zip(*(map(attrgetter(name), objects) for name in names), strict=True)
 
 
 def _fields(model: type[models.Model], names: Iterable[str]) -> list[Any]:

@@ -123,4 +123,7 @@ def _insert(table: Table, columns: list[str], records: list[list[Any]]) -> None:
         raise Refusal(DAMAGED)
     readers = readers_of(table, columns)
     values = [[read(value) for read, value in zip(readers, record, strict=True)] for record in records]
-    bulk.insert_values(table, columns, values, replacing=["id"] if _is_state(table) else [])
+    if any(type(it) is memoryview or (type(it) is str and "\0" in it) for record in values for it in record):
+        table._base_manager.bulk_create(table(**dict(zip(columns, record, strict=True))) for record in values)
+    else:
+        bulk.insert_values(table, columns, values, replacing=["id"] if _is_state(table) else [])

@@ -1,30 +1,17 @@
-"""What outlasts a worker: who may fetch, and how long each host must still be left alone. On the database's clock."""
+"""What outlasts a worker: how long each host must still be left alone, on the database's clock."""
 
 import time
 from dataclasses import replace
 from datetime import datetime, timedelta
-from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
 
 from catalog.storage.transactions import database_now
-from imports.fetching.pacing import HANDOVER_SECONDS, MOST_WAIT_SECONDS, OVERALL, Host, Pacer
-from imports.models import Batch, Pace, Stage, Task, Worker
+from imports.fetching.pacing import HANDOVER_SECONDS, MOST_WAIT_SECONDS, Host, Pacer
+from imports.models import Batch, Pace, Stage, Task
 
 KEPT_FOR = timedelta(days=1)
-
-
-def take_charge(worker: UUID) -> bool:
-    """Makes `worker` the only one that fetches, for as long as its lease lasts; unless another is."""
-    overall, leases = Pace.objects.filter(host=OVERALL), Worker.objects.values("pk")
-    found = overall.values_list("holder", Exists(leases.filter(pk=OuterRef("holder")))).first()
-    holder, is_alive = found or (None, False)
-    if is_alive:
-        return holder == worker
-    Pace.objects.bulk_create([Pace(host=OVERALL, next_at=Now())], ignore_conflicts=True)
-    # Of two workers that come together, only one finds the holder unchanged.
-    return bool(overall.filter(Exists(leases.filter(pk=worker)), holder=holder).update(holder=worker))
 
 
 def pauses_of(batch: Batch) -> dict[str, datetime]:
@@ -38,7 +25,7 @@ class StoredPacer(Pacer):
     def __init__(self) -> None:
         now = database_now()
         self._epoch = now - timedelta(seconds=time.monotonic())
-        Pace.objects.filter(next_at__lt=now - KEPT_FOR).exclude(host=OVERALL).delete()
+        Pace.objects.filter(next_at__lt=now - KEPT_FOR).delete()
         self._saved = {
             row.host: Host(self._local(row.next_at), self._local(row.paused_until or self._epoch), row.waited)
             for row in Pace.objects.all()

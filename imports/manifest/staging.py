@@ -1,4 +1,4 @@
-"""Writes one chunk of a version: its listings, its lines and its tasks. Every function here needs the write lock."""
+"""Writes one chunk of a version: its listings, its lines and its tasks. Corrections need the write lock."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping

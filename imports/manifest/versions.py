@@ -9,7 +9,6 @@ from django.db.models import IntegerField, Subquery
 from django.db.models.functions import Coalesce
 
 from catalog.errors import Refusal
-from catalog.storage import bulk
 from imports.manifest.cells import tidy
 from imports.manifest.changes import GONE, within_limit
 from imports.manifest.limits import LONGEST_NAME
@@ -57,18 +56,24 @@ def earlier_batch(manifest: Manifest, list_name: str, composer: str) -> Batch | 
     return None if latest.lines_read < latest.line_count and later.exists() else latest
 
 
+def is_first_version(batch: Batch) -> bool:
+    """Whether its list has no listings but those that it has staged itself, so that it can correct none."""
+    return batch.starts_list and not Batch.objects.filter(song_list=batch.song_list_id).exclude(pk=batch.pk).exists()
+
+
 def open_batch(manifest: Manifest, *, list_name: str, is_whole: bool = True, **details: Any) -> Batch:
+    song_list = _list_for(manifest, list_name)
     batch = Batch.objects.create(
-        song_list_id=_list_for(manifest, list_name).pk,
+        song_list_id=song_list.pk,
+        starts_list=not song_list.listings.exists(),
         is_whole=is_whole and manifest.is_whole,
         digest=manifest.digest,
         headers=manifest.headers,
         line_count=manifest.line_count,
         **details,
     )
-    parts = [(batch.pk, place * PART_LINES, part) for place, part in enumerate(manifest.parts)]
-    for some in bulk.chunks(parts, 50):
-        bulk.insert_values(ManifestPart, ["batch", "lines_before", "content"], some)
+    parts = (ManifestPart(batch=batch, lines_before=n * PART_LINES, content=it) for n, it in enumerate(manifest.parts))
+    ManifestPart.objects.bulk_create(parts, batch_size=50)
     counters.log_event(batch, " ".join([f"Accepted {batch}. Lines: {manifest.line_count:,}.", *manifest.notes]))
     return batch
 

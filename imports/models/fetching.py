@@ -26,11 +26,10 @@ class StoredPage(models.Model):
 
 
 class Pace(models.Model):
-    """When a host may next be asked. The row without a host holds the overall limit, and who is fetching."""
+    """When a host may next be asked. The row without a host holds the overall limit."""
 
     host = models.TextField(primary_key=True)
     next_at = models.DateTimeField()
-    holder = models.UUIDField(null=True, help_text="The one worker that may fetch, while its lease lasts.")
     paused_until = models.DateTimeField(null=True)
     waited = models.FloatField(default=0, help_text="Seconds of pause since the host last served anything.")
 

@@ -12,6 +12,7 @@ class Worker(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     lane = models.CharField(max_length=12)
+    exclusive = models.BooleanField(default=False, help_text="No other cluster may work in its lane meanwhile.")
     cluster = models.UUIDField()
     machine = models.TextField()
     pid = models.PositiveIntegerField(null=True, help_text="Empty until django-q2 has started it.")
@@ -20,6 +21,9 @@ class Worker(models.Model):
 
     class Meta:
         default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["lane"], condition=models.Q(exclusive=True), name="one_worker_a_lane")
+        ]
 
 
 class Task(Work):

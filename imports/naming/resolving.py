@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from operator import itemgetter
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -20,6 +22,8 @@ from imports.naming.cache import Resolver, current_resolver
 from imports.naming.deriving import DerivedRow
 
 IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
+UNREAD = ("song_list", "key", "reference", "url", "page_key", "batch", "krithi", "scrape_error", "duplicate")
+COLUMNS = [field.attname for field in ImportedKrithi._meta.fields if field.name not in UNREAD]
 NO_LYRIC = RowLyric()
 MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "unknown"]
 Mentions = dict[tuple[Any, ...], bool]  # one row's, each with whether it is unknown
@@ -28,7 +32,7 @@ Mentions = dict[tuple[Any, ...], bool]  # one row's, each with whether it is unk
 class _Stored(NamedTuple):
     """All that a plan reads of its rows, as plain values that can be compared."""
 
-    rows: list[Any]  # each a tuple of all its columns
+    rows: list[dict[str, Any]]
     lyrics: dict[UUID, dict[str, Any]]
     sources: dict[UUID, dict[str, Any]]
     mentions: dict[UUID, dict[Any, bool]]
@@ -39,32 +43,30 @@ def plan(ids: Collection[UUID], **also: Any) -> Plan:
     """Decided rows are left alone. `also` are other fields to set in the same write."""
     if (stored := _load(ids)) is None:
         return Plan(lambda: None, lambda: _load(ids) is None)
-    rows = [ImportedKrithi(*values) for values in stored.rows]
     sources: dict[UUID | None, Source] = {id: Source(**values) for id, values in stored.sources.items()}
     resolver = stored.resolver
 
     changed_rows, changed_fields, history, mentions, entries = [], set[str](), [], {}, {}
-    spellings = set[tuple[str, str]]()
-    for row in rows:
-        lyric = RowLyric(**stored.lyrics[row.pk]) if row.pk in stored.lyrics else NO_LYRIC
+    for before in stored.rows:
+        row: Any = SimpleNamespace(**before)  # a model would take longer to make than its fields do to derive
+        lyric = RowLyric(**stored.lyrics[row.id]) if row.id in stored.lyrics else NO_LYRIC
         derived = DerivedRow(row, lyric, sources.get(row.source_id), resolver)
-        changes = {field: value for field, value in (derived.values | also).items() if getattr(row, field) != value}
-        if row.quality_parts and (after := {field: changes[field] for field in IN_HISTORY if field in changes}):
-            history.append((row, {field: getattr(row, field) for field in after}, after))
-        if changes:
+        if changes := {field: value for field, value in (derived.values | also).items() if before[field] != value}:
             vars(row).update(changes)
-            changed_rows.append(row)
+            changed_rows.append(vars(row))
             changed_fields.update(changes)
-        mentioned = _numbered(derived)
-        if mentioned != stored.mentions.get(row.pk, {}):
-            mentions[row.pk] = mentioned
-        spellings.update(mention[:2] for mention in mentioned)
-        entries[row.pk] = searchable(row, lyric.lyrics)
+        if before["quality_parts"] and (after := {field: changes[field] for field in IN_HISTORY if field in changes}):
+            history.append((ImportedKrithi(**vars(row)), {field: before[field] for field in after}, after))
+        mentions[row.id] = _numbered(derived)
+        entries[row.id] = searchable(row, lyric.lyrics)
+    spellings = {mention[:2] for own in mentions.values() for mention in own}
+    mentions = {id: own for id, own in mentions.items() if own != stored.mentions.get(id, {})}
+    written = sorted(changed_fields)
     write_search = search.plan_index(entries)
 
     def write() -> None:
         resolver.save(spellings)
-        bulk.update(changed_rows, sorted(changed_fields))
+        bulk.update_values(ImportedKrithi, written, map(itemgetter("id", *written), changed_rows))
         _replace_mentions(mentions, stored.mentions)
         write_search()
         if history:
@@ -138,17 +140,17 @@ def _replace_mentions(mentions: Mapping[UUID, Mentions], stored: Mapping[UUID, M
 
 def _load(ids: Collection[UUID]) -> _Stored | None:
     listed = bulk.listed(ids)
-    found: Any = ImportedKrithi.objects.filter(pk__in=listed).values_list(named=True)
+    found: Any = ImportedKrithi.objects.filter(pk__in=listed).values(*COLUMNS)
     # As a filter, the status would tempt SQLite to walk through every pending row.
-    if not (rows := [row for row in found if row.status == ImportedKrithi.Status.PENDING]):
+    if not (rows := [row for row in found if row["status"] == "pending"]):
         return None
     lyrics = RowLyric.objects.filter(pk__in=listed).values("id", "listed", "scraped", "edited")
-    sources = Source.objects.filter(pk__in={row.source_id for row in rows}).values()
+    sources = Source.objects.filter(pk__in={row["source_id"] for row in rows}).values()
     return _Stored(
         rows,
         lyrics={it["id"]: dict(it) for it in lyrics},
         sources={it["id"]: dict(it) for it in sources},
-        mentions=_stored_mentions([row.id for row in rows if row.quality_parts]),
+        mentions=_stored_mentions([row["id"] for row in rows if row["quality_parts"]]),
         resolver=current_resolver(),
     )
 

@@ -54,7 +54,7 @@ def _staged_all(batch: Batch) -> bool:
 def pause(*, batch_id: int, user: Any = None) -> None:
     """Tasks that have started are finished; no other starts."""
     with write_transaction():
-        batch = find_batch(batch_id)
+        batch = find_batch(batch_id, to_change=True)
         if batch.status == Status.RUNNING:
             _set_status(batch, Status.PAUSED, "Paused", user)
         elif batch.status != Status.PAUSED:
@@ -64,7 +64,7 @@ def pause(*, batch_id: int, user: Any = None) -> None:
 def cancel(*, batch_id: int, user: Any = None) -> None:
     """Rows that had not passed every stage stay blocked until it is resumed."""
     with write_transaction():
-        batch = find_batch(batch_id)
+        batch = find_batch(batch_id, to_change=True)
         if batch.status == Status.FINISHED:
             raise Refusal(f"{batch} is finished, so there is nothing to cancel.")
         if batch.status != Status.CANCELLED:
@@ -77,7 +77,7 @@ def cancel(*, batch_id: int, user: Any = None) -> None:
 
 def resume(*, batch_id: int, user: Any = None) -> None:
     with write_transaction() as lock:
-        batch = find_batch(batch_id)
+        batch = find_batch(batch_id, to_change=True)
         if batch.status == Status.FINISHED:
             raise Refusal(f"{batch} is finished, so there is nothing to resume.")
         # A cancelled batch runs again for a retry or a refresh, without the tasks that were cancelled.
@@ -104,8 +104,8 @@ def retry_failed(*, batch_id: int, user: Any = None, task_ids: Collection[int] |
     return count
 
 
-def find_batch(batch_id: int) -> Batch:
-    if batch := Batch.objects.filter(pk=batch_id).first():
+def find_batch(batch_id: int, *, to_change: bool = False) -> Batch:
+    if batch := (counters.locked_batches() if to_change else Batch.objects).filter(pk=batch_id).first():
         return batch
     raise Refusal(f"There is no batch {batch_id}. It may have been deleted.")
 

@@ -38,7 +38,7 @@ def deletion_summary(batch: Batch) -> Deletion:
 
 def delete_batch(*, batch_id: int, user: Any) -> Job:
     with write_transaction() as lock:
-        if find_batch(batch_id).status != Batch.Status.FINISHED:
+        if find_batch(batch_id, to_change=True).status != Batch.Status.FINISHED:
             cancel(batch_id=batch_id, user=user)
         batch = find_batch(batch_id)
         batch.parts.all().delete()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.errors import Refusal
@@ -12,7 +13,15 @@ from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.manifest.loading import PART_LINES, Manifest, read_manifest
 from imports.manifest.staging import WORTH_FETCHING
-from imports.manifest.versions import batch_name, composer_name, earlier_batch, name_of_list, open_batch, stage_part
+from imports.manifest.versions import (
+    batch_name,
+    composer_name,
+    earlier_batch,
+    is_first_version,
+    name_of_list,
+    open_batch,
+    stage_part,
+)
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.review.approving import approve_automatically
 from imports.review.batches import resume
@@ -77,7 +86,7 @@ def carry_on(batch: Batch, *, fetch: bool = True, limit: int | None = None, user
         _resume(batch, user)
     if _has_lines_within(batch, limit):
         with write_transaction() as lock:
-            batch.refresh_from_db()
+            batch.refresh_from_db(from_queryset=counters.locked_batches())
             if _has_lines_within(batch, limit):
                 if batch.stage != Stage.INTAKE:
                     counters.log_event(batch, "Carrying on with the rest of the file.")
@@ -93,36 +102,29 @@ def carry_on(batch: Batch, *, fetch: bool = True, limit: int | None = None, user
 
 
 def work(worker: UUID) -> bool:
+    """Stages a chunk of the oldest batch, so that two imports at once end as if one had followed the other."""
     if batch := leases.take(Batch.objects.filter(stage=Stage.INTAKE), worker):
-        with crashes.guard([batch]):
-            stage_next_chunk(batch.pk)
+        # New rows concern no one else. A later version's corrections reach candidates and krithis.
+        lock = transaction.atomic() if is_first_version(batch) else write_transaction(outdates_plans=False)
+        with crashes.guard([batch]), lock:
+            for held in counters.locked_batches().filter(pk=batch.pk, worker=worker):
+                if (held.status, held.stage) == (Batch.Status.RUNNING, Stage.INTAKE):
+                    _stage_chunk(held)
+                Batch.objects.filter(pk=batch.pk).update(worker=None, crashes=0, error="")
     return batch is not None
 
 
-def stage_next_chunk(leased: int | None = None) -> bool:
-    """Works on the oldest batch, so that two imports at once end as if one had followed the other.
-
-    A chunk is one transaction, so a command needs no lease for it.
-    """
-    with write_transaction(outdates_plans=False):
-        if leased:
-            Batch.objects.filter(pk=leased).update(worker=None)
-        batch = Batch.objects.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE).order_by("pk").first()
-        if batch is None:
-            return False
-        if batch.is_hopeless:
-            counters.log_event(batch, f"Paused: the file could not be read. {batch.error}", is_problem=True)
-            Batch.objects.filter(pk=batch.pk).update(status=Batch.Status.PAUSED, crashes=0, error="")
-            return True
-        most = chunk_size(grown(PART_LINES, batch.line_count))
-        if any(stage_part(batch, most - done, revise) for done in range(0, most, PART_LINES)):
-            batch.refresh_from_db(fields=["counters"])
-            if left := batch.line_count - batch.lines_read:
-                counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")
-            counters.advance(batch, intake_done=True)
-        if batch.crashes:
-            Batch.objects.filter(pk=batch.pk).update(crashes=0)
-    return True
+def _stage_chunk(batch: Batch) -> None:
+    if batch.is_hopeless:
+        counters.log_event(batch, f"Paused: the file could not be read. {batch.error}", is_problem=True)
+        Batch.objects.filter(pk=batch.pk).update(status=Batch.Status.PAUSED)
+        return
+    most = chunk_size(grown(PART_LINES, batch.line_count))
+    if any(stage_part(batch, most - done, revise) for done in range(0, most, PART_LINES)):
+        batch.refresh_from_db(fields=["counters"])
+        if left := batch.line_count - batch.lines_read:
+            counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")
+        counters.advance(batch, intake_done=True)
 
 
 def _resume(batch: Batch, user: Any) -> None:

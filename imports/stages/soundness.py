@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 from catalog.models import Provenance
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
-from imports.work.counters import advance, count_tasks, open_tasks
+from imports.work.counters import advance, count_tasks, locked_batches, open_tasks
 from imports.work.queue import enqueue
 
 
@@ -17,7 +17,7 @@ def faults() -> list[str]:
     found = list(_file_faults())
     for id in Batch.objects.values_list("pk", flat=True):
         with write_transaction():
-            found += [fault for batch in Batch.objects.filter(pk=id) for fault in _batch_faults(batch)]
+            found += [fault for batch in locked_batches().filter(pk=id) for fault in _batch_faults(batch)]
     for problem, condition in _ROW_FAULTS.items():
         with write_transaction():
             if count := ImportedKrithi.objects.filter(condition).count():
@@ -29,7 +29,7 @@ def repair() -> None:
     """Recounts the ledgers and counters, and sends stranded rows on."""
     for id in Batch.objects.values_list("pk", flat=True):
         with write_transaction():
-            for batch in Batch.objects.filter(pk=id):
+            for batch in locked_batches().filter(pk=id):
                 batch.ledger, batch.counters = _count_lines(batch), count_tasks(batch)
                 batch.save(update_fields=["ledger"])
                 advance(batch)

@@ -1,11 +1,11 @@
-"""A batch's task counters, and the stage that follows from them. Changing them needs the write lock.
+"""A batch's task counters, and the stage that follows from them. The batch's own row lock guards them.
 
 Every open task is counted as pending, so that a claim changes no counter.
 """
 
 from collections import Counter
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.dispatch import Signal
 
 from catalog.storage.transactions import database_now
@@ -17,6 +17,11 @@ FIRST, *STAGES = Stage.values
 
 # Sent inside the transaction that settles a stage's last task. Arguments: `batch`, `stage`.
 stage_finished = Signal()
+
+
+def locked_batches() -> QuerySet[Batch]:
+    """Whoever changes a batch reads it through this. Take the write lock before it, if at all, and never after."""
+    return Batch.objects.select_for_update(no_key=True)
 
 
 class Tally:
@@ -35,7 +40,7 @@ class Tally:
 
     def apply(self) -> None:
         moves = {key: change for key, change in self._moves.items() if change}
-        batches = Batch.objects.in_bulk({batch for batch, _, _ in moves})
+        batches = locked_batches().in_bulk({batch for batch, _, _ in moves})
         for (batch, stage, status), change in moves.items():
             counts = batches[batch].counters.setdefault(stage, {})
             counts[status] = counts.get(status, 0) + change

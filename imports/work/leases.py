@@ -16,19 +16,15 @@ _OTHER_WORK: list[type[Work]] = [Job, Batch, PostImport]
 
 
 def take(records: QuerySet[W], worker: UUID) -> W | None:
-    """The oldest that is running, unless another worker holds it: later ones wait, and so keep their order."""
+    """The oldest that is running. Only an exclusive lane takes such work, so no other worker can hold it."""
     running = records.filter(status=Work.Status.RUNNING)
     record = running.order_by("pk").first()
-    if record is None or record.worker:
-        return record if record and record.worker == worker else None
+    if record is None or record.worker == worker:
+        return record
     with transaction.atomic():
         queue.check_lease(worker)
-        free = running.filter(pk=record.pk, worker=None)
-        record = free.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
-        if record:
-            free.update(worker=worker)
-            record.worker = worker
-        return record
+        record.worker = worker
+        return record if running.filter(pk=record.pk).update(worker=worker) else None
 
 
 def release(worker: UUID, *, crashed: bool) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -13,13 +13,20 @@ from django.db.models.functions import Now
 
 from catalog.storage import bulk
 from catalog.storage.transactions import WriteLock, outdate_plans, write_transaction
-from imports.models import Batch, ImportedKrithi, Task, Worker
+from imports.models import Batch, ImportedKrithi, Stage, Task, Worker
 from imports.work.counters import STAGES, Tally
 
 ATTEMPTS = 3
 BACKOFF_SECONDS = (5, 20)
 KEPT_FAILURES = 10
 CHANGING = ["status", "attempts", "chunk_limit", "not_before", "worker", "error", "failures"]
+
+# The stages of a batch in which each kind of task may run. A list's first rows go ahead while the rest are read.
+BATCH_STAGES: dict[str, list[str]] = {
+    Stage.SCRAPE: [Stage.SCRAPE],
+    Stage.RESOLVE: [Stage.INTAKE, Stage.RESOLVE],
+    Stage.DUPLICATES: [Stage.INTAKE, Stage.RESOLVE, Stage.DUPLICATES],
+}
 
 Sources = Mapping[UUID, UUID | None]  # by row
 
@@ -51,18 +58,17 @@ def enqueue(*, batch: Batch, stage: str, row_ids: Collection[UUID]) -> None:
 
 
 def enqueue_new(*, batch: Batch, stage: str, sources: Sources) -> None:
-    """`enqueue` for rows that were just created with `awaiting=stage`."""
-    with write_transaction(outdates_plans=False):
-        tally = Tally()
-        _insert(batch.pk, stage, sources, tally)
-        tally.apply()
+    """`enqueue` for rows that this transaction created with `awaiting=stage`. It needs no write lock."""
+    tally = Tally()
+    _insert(batch.pk, stage, sources, tally)
+    tally.apply()
 
 
-def due(stage: str, now: datetime | Now, *, batch_stage: str = "") -> QuerySet[Task]:
-    """The tasks of `stage` that could start now: those of batches that have reached it, or are at `batch_stage`."""
-    batches = Batch.objects.filter(status=Batch.Status.RUNNING, stage=batch_stage or stage).values("pk")
+def due(stage: str) -> QuerySet[Task]:
+    """The tasks of `stage` that could start now."""
+    batches = Batch.objects.filter(status=Batch.Status.RUNNING, stage__in=BATCH_STAGES[stage]).values("pk")
     tasks = Task.objects.filter(batch__in=batches, stage=stage, status__in=Task.WAITING)
-    return tasks.filter(Q(not_before=None) | Q(not_before__lte=now))
+    return tasks.filter(Q(not_before=None) | Q(not_before__lte=Now()))
 
 
 def running() -> QuerySet[Task]:
@@ -77,7 +83,7 @@ def check_lease(worker: UUID) -> None:
         raise LeaseLost
 
 
-def claim(*, worker: UUID, stage: str, most: int, batch_stage: str = "", **filters: Any) -> list[Task]:
+def claim(*, worker: UUID, stage: str, most: int, **filters: Any) -> list[Task]:
     """Leases some due tasks, passing over those that another worker is claiming. It needs no write lock.
 
     Tasks that were in a crash come last, and a worker never holds more tasks than the `chunk_limit` of any of them.
@@ -86,8 +92,7 @@ def claim(*, worker: UUID, stage: str, most: int, batch_stage: str = "", **filte
         check_lease(worker)
         held = running().filter(worker=worker).aggregate(count=Count("pk"), limit=Min("chunk_limit"))
         limit = min(held["count"] + most, held["limit"] or held["count"] + most)
-        free = due(stage, Now(), batch_stage=batch_stage).filter(**filters)
-        free = free.select_for_update(skip_locked=True, of=["self"])
+        free = due(stage).filter(**filters).select_for_update(skip_locked=True, of=["self"])
         room = max(0, limit - held["count"])
         tasks: list[Task] = []
         for task in free.filter(chunk_limit=None)[:room] or free.order_by("-chunk_limit", "pk")[:room]:

@@ -96,24 +96,31 @@ class Supervisor:
         covered = any(w.lane == SUPERVISOR and w.pk != self._id and w not in dead for w in workers)
         if self._standby and covered and not self._cluster:
             return None
-        if SUPERVISOR not in ours:
-            leases.release_orphans()
-            self._register(self._id, SUPERVISOR, os.getpid())
-        elif review_opened.is_set():
-            review_opened.clear()
-            Worker.objects.filter(pk=self._id).update(seen_at=Now(), review_opened_at=Now())
-        elif _silence(ours[SUPERVISOR]).total_seconds() > HEARTBEAT_SECONDS:
-            Worker.objects.filter(pk=self._id).update(seen_at=Now())
         self._cluster = self._cluster or ClusterProcess(self._id.hex)
-        for lane in lanes_with_work(self.steps) - ours.keys():
+        lanes = lanes_with_work(self.steps)
+        if SUPERVISOR in ours:
+            self._renew(ours[SUPERVISOR])
+        elif lanes or not self._standby:  # a command that finds nothing to do writes nothing
+            leases.release_orphans()
+            self._register(self._id, SUPERVISOR, pid=os.getpid())
+        for lane in lanes - ours.keys() - {it.lane for it in workers if it.exclusive and it not in dead}:
             steps = [step for step in self.steps if step.lane == lane]
-            async_task(run_lane, self._register(uuid4(), lane, None), steps, broker=get_broker(self._id.hex))
+            self._register(id := uuid4(), lane, exclusive=not all(step.shared for step in steps))
+            async_task(run_lane, id, steps, broker=get_broker(self._id.hex))
             self._cluster.wake()
         return None
 
-    def _register(self, id: UUID, lane: str, pid: int | None) -> UUID:
-        Worker.objects.create(id=id, lane=lane, cluster=self._id, machine=_machine(), pid=pid, seen_at=Now())
-        return id
+    def _renew(self, ourselves: Worker) -> None:
+        if review_opened.is_set():
+            review_opened.clear()
+            Worker.objects.filter(pk=self._id).update(seen_at=Now(), review_opened_at=Now())
+        elif _silence(ourselves).total_seconds() > HEARTBEAT_SECONDS:
+            Worker.objects.filter(pk=self._id).update(seen_at=Now())
+
+    def _register(self, id: UUID, lane: str, **details: object) -> None:
+        """If another cluster has just taken the lane, there is no row, and so `run_lane` does nothing."""
+        worker = Worker(id=id, lane=lane, cluster=self._id, machine=_machine(), seen_at=Now(), **details)
+        Worker.objects.bulk_create([worker], ignore_conflicts=True)
 
     def _release_dead(self, worker: Worker) -> None:
         leases.release(worker.pk, crashed=True)

@@ -108,7 +108,7 @@ def _running(batch_ids: Collection[int]) -> list[Batch]:
 
 
 def _delays(batches: list[Batch], steps: list[Step]) -> set[str]:
-    explain = {step.stage: import_string(step.delay) for step in steps if step.delay}
+    explain = {stage: import_string(step.delay) for step in steps if step.delay for stage in step.stages}
     return {explain[batch.stage](batch) for batch in batches if batch.stage in explain} - {""}
 
 

@@ -10,6 +10,7 @@ from catalog.storage.transactions import write_transaction
 from imports.links import canonical
 from imports.models import Batch, ImportedKrithi, ManifestLine, RowLyric, SongList, Worker
 from imports.sources import ensure_sources, source_id
+from imports.stages import intake
 from imports.stages.pipeline import PIPELINE
 from imports.work import counters, leases, queue
 
@@ -22,8 +23,14 @@ def oldest_job():
     return Job.objects.filter(status="running").order_by("pk").first()
 
 
+def stage_chunk():
+    """Says whether there was one."""
+    return intake.work(make_worker())
+
+
 def run_pipeline(*lanes):
-    """Does all the work that is due."""
+    """Does all the work that is due. "check" stands for the lanes that resolve and match."""
+    lanes += ("resolve", "match") * ("check" in lanes)
     worker = make_worker()
     steps = {step.function: step for step in PIPELINE if not lanes or step.lane in lanes}.values()
     while sum(step.run(worker) for step in steps):

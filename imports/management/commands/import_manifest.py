@@ -6,17 +6,15 @@ from django.core.management import CommandParser
 
 from catalog import commands
 from catalog.errors import Refusal
-from catalog.models import Job
 from imports.manifest import limits, summary, versions
 from imports.manifest.columns import Choice, parse_choice
 from imports.manifest.formats import read_table
 from imports.manifest.loading import Manifest
 from imports.manifest.preview import preview, refused_lines
-from imports.models import Batch, Worker
-from imports.stages import intake
+from imports.models import Batch
 from imports.stages.pipeline import workers
 from imports.stages.uploads import read_upload, remarks_on, take_in
-from imports.work.waiting import progress_bar, retrying, wait_for
+from imports.work.waiting import wait_for
 
 
 class Command(commands.Command):
@@ -41,17 +39,18 @@ class Command(commands.Command):
         if given["header"] is not None and not given["columns"]:
             raise Refusal("--header and --no-header go with --columns.")
         choice = parse_choice(given["columns"], given["header"]) if given["columns"] else None
-        manifests = _distinct(files, given["list"], choice)
         if dry_run:
-            return self._preview(manifests, given["list"], options)
+            return self._preview(_distinct(files, given["list"], choice), given["list"], options)
         options |= {"user": None, "fetch": not no_fetch, "auto_approve": auto_approve, "list_name": given["list"]}
-        known = Batch.objects.filter(digest__in=[manifest.digest for _, manifest in manifests])
-        effects_before, notes = dict(known.values_list("pk", "effects")), dict[int, list[str]]()
-        for name, manifest in manifests:
-            remarks = remarks_on(manifest, name=name, list_name=given["list"])
-            notes |= {batch.pk: remarks for batch in take_in(manifest, name=name, **options)}
-        del manifests, manifest
-        _see_through(list(notes))
+        with workers(standby=True) as supervisor:  # they start while the files are being validated
+            manifests = _distinct(files, given["list"], choice)
+            known = Batch.objects.filter(digest__in=[manifest.digest for _, manifest in manifests])
+            effects_before, notes = dict(known.values_list("pk", "effects")), dict[int, list[str]]()
+            for name, manifest in manifests:
+                remarks = remarks_on(manifest, name=name, list_name=given["list"])
+                notes |= {batch.pk: remarks for batch in take_in(manifest, name=name, **options)}
+            del manifests, manifest
+            wait_for(list(notes), supervisor)
         for batch in Batch.objects.filter(pk__in=notes).select_related("song_list").order_by("pk"):
             self.say(f"Batch {batch.pk}: {batch}")
             described = summary.describe_batch(batch, effects_before.get(batch.pk, {}))
@@ -93,20 +92,3 @@ def _read(path: Path, list_name: str, choice: Choice | None) -> Manifest:
     except (Refusal, OSError) as error:
         cause = f"{error.strerror}." if isinstance(error, OSError) else error
         raise Refusal(f"{path}: {cause} Nothing was imported.") from error
-
-
-def _see_through(ids: list[int]) -> None:
-    def lines_read() -> int:
-        return sum(Batch.objects.filter(pk__in=ids).values_list("lines_read", flat=True))
-
-    if (
-        Batch.objects.filter(status="running").exists()
-        or Job.objects.filter(status="running", batches__in=ids).exists()
-    ):
-        with workers(standby=True) as supervisor:
-            # A worker takes a second to start, which is enough to stage most files here. Two would only take turns.
-            staging_workers = Worker.objects.filter(lane="jobs", pid__isnull=False)
-            with progress_bar(desc="Reading the file") as bar:
-                while retrying(lambda: not staging_workers.all().exists() and intake.stage_next_chunk()):
-                    bar.update(retrying(lines_read) - bar.n)
-            wait_for(ids, supervisor)

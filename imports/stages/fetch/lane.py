@@ -8,13 +8,14 @@ from uuid import UUID
 from imports.fetching import robots
 from imports.fetching.client import Client
 from imports.fetching.pacing import OVERALL
-from imports.fetching.pauses import StoredPacer, take_charge
-from imports.models import PostImport, Source
+from imports.fetching.pauses import StoredPacer
+from imports.models import PostImport, Source, Worker
 from imports.stages.fetch import feed_shortcut, post_imports
 from imports.stages.fetch.page_tasks import PageTasks
 from imports.stages.fetch.pools import SitePool
 from imports.stages.fetch.posts import end_backfill
 from imports.stages.fetch.survey import Running, Survey, read_running, take_survey
+from imports.work import queue
 
 MOST_SITES = 16  # fetched from at once
 MOST_FROM_A_SITE = 50  # tasks held at once
@@ -24,20 +25,18 @@ SPARE_SECONDS = 4  # of requests held beyond a round, so that a slow save leaves
 SHORT_PAUSE_SECONDS = 10  # through a longer one, a site's tasks are handed back
 WATCH_SECONDS = 2.0  # how soon a pause, a cancellation or a new batch is noticed
 LOOK_SECONDS = 0.25
-REST_SECONDS = 0.75
 
 _lanes: dict[UUID, "Lane"] = {}
 
 
 def work(worker: UUID) -> bool:
     """Works for a few seconds at most, and says whether there was anything to do."""
-    if not take_charge(worker):
-        time.sleep(REST_SECONDS)
-        return False
     if worker not in _lanes:
         _close_lanes()
         _lanes[worker] = Lane(worker)
     try:
+        if not Worker.objects.filter(pk=worker).exists():
+            raise queue.LeaseLost
         return _lanes[worker].work()
     except BaseException:
         _close_lanes()
@@ -71,8 +70,6 @@ class Lane:
             return True
         self._busy_since = time.monotonic()
         end_backfill()
-        if running.batches or running.post_imports:  # they wait out a pause or a retry's delay
-            time.sleep(REST_SECONDS)
         return False
 
     def close(self) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
-from django.db.models.functions import Now
 
 from imports.models import Batch, ImportedKrithi, PostImport, Stage, StoredPage, Task
 from imports.work import queue
@@ -49,11 +48,11 @@ def read_running() -> Running:
 
 
 def stored_tasks() -> QuerySet[Task]:
-    return queue.due(Stage.SCRAPE, Now()).filter(NEEDS_NO_REQUEST)
+    return queue.due(Stage.SCRAPE).filter(NEEDS_NO_REQUEST)
 
 
 def request_tasks() -> QuerySet[Task]:
-    return queue.due(Stage.SCRAPE, Now()).filter(~NEEDS_NO_REQUEST)
+    return queue.due(Stage.SCRAPE).filter(~NEEDS_NO_REQUEST)
 
 
 def take_survey() -> Survey:

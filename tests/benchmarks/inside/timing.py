@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from imports.models import Batch, Stage
 from imports.stages import intake
-from imports.work import queue
+from imports.work import leases, queue
 from tests.support.rows import make_worker, run_pipeline
 
 SETTLINGS = 100
@@ -23,8 +23,10 @@ def seconds(function, *arguments):
 
 def stage(path):
     batch = intake.accept(name=Path(path).name, content=Path(path).read_bytes(), user=None, fetch=False)
-    while intake.stage_next_chunk():
+    worker = make_worker()
+    while intake.work(worker):
         pass
+    leases.release(worker, crashed=False)
     return batch
 
 

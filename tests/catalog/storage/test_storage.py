@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 import pytest
-from django.db import connection
+from django.db import DataError, connection
 
-from catalog.models import Action, CatalogState, Krithi
+from catalog.models import Action, CatalogState, Change, Krithi
 from catalog.storage import bulk
 from catalog.storage.transactions import Plan, plan_then_write, write_transaction
 from tests.support.installation import wait_until
@@ -27,7 +27,7 @@ def test_values_come_back_as_they_went_in(monkeypatch):
 
 
 @pytest.mark.django_db
-def test_shared_values_and_missing_ids_stay_with_their_rows():
+def test_equal_values_and_missing_ids_stay_with_their_rows():
     first, second, third = ids = [uuid4() for _ in range(3)]
     rows = [(first, "same", "%s", None, [1]), (second, "same", "b", first, [True]), (third, "same", "c", None, [1])]
     bulk.insert_values(Krithi, ["id", "form", "title", "merged_into", "other_titles"], rows)
@@ -36,13 +36,28 @@ def test_shared_values_and_missing_ids_stay_with_their_rows():
     assert not Krithi.objects.filter(pk__in=bulk.listed([]))
 
 
+@pytest.mark.parametrize("first", [1, uuid4()])
+def test_text_is_never_written_into_a_statement(first):
+    with pytest.raises((TypeError, AttributeError)):
+        bulk.listed([first, "' OR ''='"])
+
+
 @pytest.mark.django_db
-@pytest.mark.parametrize(("model", "text"), [(Action, "1); DROP TABLE x; --"), (Krithi, "' OR ''='")])
-def test_text_is_never_written_into_a_statement(model, text):
-    with pytest.raises((ValueError, AttributeError)):
-        bulk.insert_values(model, ["id"], [(text,)])
-    with pytest.raises(AttributeError):
-        bulk.listed([text])
+@pytest.mark.parametrize("value", [None, "", "null", '"', "[1]", 0, 2**63, 0.1 + 0.2, True, [], {"a": ["\\", None]}])
+def test_any_json_value_comes_back_as_it_went_in(value):
+    change = {"action": Action.objects.create().pk, "part": uuid4(), "subject": uuid4(), "object_id": uuid4()}
+    bulk.insert_values(Change, [*change, "before"], [[*change.values(), value]])
+    assert repr(Change.objects.get().before) == repr(value)
+    assert Change.objects.filter(before__isnull=True).exists() == (value is None)
+
+
+@pytest.mark.django_db
+def test_text_that_would_be_cut_is_refused():
+    with pytest.raises(ValueError, match="NUL"):
+        bulk.insert([Krithi(title="before\0after")])
+    if connection.vendor == "postgresql":
+        with pytest.raises(DataError):
+            bulk.insert([Krithi(state="longer than its column")])
 
 
 @pytest.mark.django_db

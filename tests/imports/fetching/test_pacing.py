@@ -5,23 +5,24 @@ import pytest
 
 from imports.fetching import pacing
 from imports.fetching.failures import Stopped
-from imports.fetching.pauses import StoredPacer, take_charge
+from imports.fetching.pauses import StoredPacer
 from imports.stages.fetch import lane
-from imports.work import leases
+from imports.work import leases, queue
 from tests.support.fetching import fresh, queue_posts
 from tests.support.rows import make_worker, run_pipeline
 from tests.support.site import BLOG
 
 
-def test_one_worker_fetches_at_a_time_and_the_next_keeps_the_limit(db, site, settings, monkeypatch):
+def test_a_replaced_worker_fetches_no_more_and_the_next_keeps_the_limit(db, site, settings, monkeypatch):
     settings.GRANTHA_HOST_RATE = 600
     monkeypatch.setattr(pacing, "HANDOVER_SECONDS", 1)
-    rows, first, second = queue_posts(site.add_posts(11)), make_worker(), make_worker()
+    rows, first = queue_posts(site.add_posts(11)), make_worker()
     began = time.monotonic()
     while len(site.log) < 3:
-        assert (lane.work(first), lane.work(second)) == (True, False)
+        assert lane.work(first)
     leases.release(first, crashed=True)
-    assert not take_charge(first)
+    with pytest.raises(queue.LeaseLost):
+        lane.work(first)
     run_pipeline("fetch")
     assert {row.page for row in fresh(rows)} == {"read"}
     assert all(request.at - began >= number / 10 for number, request in enumerate(site.log))

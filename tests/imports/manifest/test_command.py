@@ -1,10 +1,12 @@
 import io
+from contextlib import nullcontext
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from imports.manifest import summary
 from imports.models import Batch, ImportedKrithi
+from imports.work.supervisor import Supervisor
 from tests.support.manifests import as_csv, imported, link
 
 pytestmark = pytest.mark.django_db
@@ -48,10 +50,10 @@ def test_one_unusable_file_stops_all_before_anything_is_stored(path):
     assert not Batch.objects.exists()
 
 
-def test_a_finished_file_is_reported_without_starting_workers(path, monkeypatch):
+def test_a_finished_file_is_reported_and_no_worker_is_registered(path, monkeypatch):
     batch = imported(SONGS, composer="Tyagaraja")
     ImportedKrithi.objects.filter(url=link(1)).update(page="gone", scrape_error="HTTP 404")
-    monkeypatch.delattr("imports.management.commands.import_manifest.workers")
+    monkeypatch.delattr(Supervisor, "_register")
     assert run(path, "--no-fetch") == [
         f"Batch {batch.pk}: songs.csv",
         "  Version 1 of the list “songs”.",
@@ -76,7 +78,8 @@ def test_a_renamed_file_is_a_new_list_unless_its_list_is_named(path):
 
 
 def test_a_list_remembers_its_columns_while_its_file_has_as_many(path, monkeypatch):
-    monkeypatch.setattr("imports.management.commands.import_manifest._see_through", lambda ids: None)
+    monkeypatch.setattr("imports.management.commands.import_manifest.workers", lambda standby: nullcontext())
+    monkeypatch.setattr("imports.management.commands.import_manifest.wait_for", lambda *_: None)
     path.write_text("Abheri,Nagumomu\n")
     run(path, "--columns", "raga,title")
     path.write_text("Abheri,Nagumomu\nSri,Endaro\n")

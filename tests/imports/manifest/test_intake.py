@@ -19,7 +19,7 @@ from imports.stages import intake
 from imports.stages.soundness import faults
 from imports.work import chunk_sizes
 from tests.support.manifests import as_csv, imported, link
-from tests.support.rows import run_pipeline
+from tests.support.rows import run_pipeline, stage_chunk
 
 TITLES = ["Nagumomu", "Endaro", "Bantu reeti", "Samaja vara", "Marugelara"]
 SONGS = [[title, "Todi", link(number)] for number, title in enumerate(TITLES)]
@@ -168,7 +168,7 @@ def test_chunks_that_shrink_for_a_curator_stage_the_same_lines(monkeypatch, admi
 def test_chunks_that_grow_for_a_large_file_stage_the_same_lines(small_parts, monkeypatch, limit, staged):
     monkeypatch.setattr(chunk_sizes, "LARGE", 2)
     batch = intake.accept(name="songs.csv", content=as_csv(*SONGS).encode(), user=None, fetch=False, limit=limit)
-    intake.stage_next_chunk()
+    stage_chunk()
     batch.refresh_from_db()
     assert (batch.stage, batch.ledger, batch.rows.count()) == ("resolve", {"staged": staged}, staged)
 
@@ -176,7 +176,7 @@ def test_chunks_that_grow_for_a_large_file_stage_the_same_lines(small_parts, mon
 def test_long_lyrics_are_split_a_few_to_a_transaction(monkeypatch):
     monkeypatch.setattr(versions, "LYRIC_AT_A_TIME", 10)
     batch = again(as_csv(*([title, "nagumOmu"] for title in TITLES), header=["Song", "Lyrics"]))
-    intake.stage_next_chunk()
+    stage_chunk()
     assert batch.rows.count() == 2
     run_pipeline("jobs", "check")
     assert batch.rows.filter(has_lyric=True).count() == 5
@@ -207,9 +207,9 @@ def test_no_fetch_finishes_an_interrupted_batch_without_its_pages():
 def test_running_again_resumes_a_stopped_batch(small_parts, stop, chunks):
     batch = again(as_csv(*SONGS), composer="Tyagaraja")
     for _ in range(chunks):
-        intake.stage_next_chunk()
+        stage_chunk()
     stop(batch_id=batch.pk)
-    assert not intake.stage_next_chunk()
+    assert not stage_chunk()
     assert imported(as_csv(*SONGS)).status == "finished"
     assert ImportedKrithi.objects.filter(READY).count() == 5
 
@@ -232,9 +232,9 @@ def test_a_thousand_rows_take_a_few_statements():
     content = as_csv(*([f"Song {number}", "Todi", link(number)] for number in range(1000)))
     with CaptureQueriesContext(connection) as queries:
         again(content)
-        intake.stage_next_chunk()
+        stage_chunk()
     assert ImportedKrithi.objects.count() == 1000
-    assert len(queries) < 35
+    assert len(queries) < 45
 
 
 def test_a_preview_writes_nothing():

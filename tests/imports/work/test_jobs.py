@@ -74,14 +74,6 @@ def test_a_job_that_keeps_killing_its_worker_fails_and_announces_what_it_did(sta
     assert (heard, oldest_job()) == ([job.action], waiting)
 
 
-def test_workers_that_fall_together_count_as_one_crash(start):
-    job, workers = start(5, most=99), [make_worker() for _ in range(4)]
-    assert [leases.take(Job.objects.all(), worker) for worker in workers] == [job, None, None, None]
-    for worker in workers:
-        leases.release(worker, crashed=True)
-    assert jobs.finish_job(Job.objects.get(pk=job.pk)).status == "finished"
-
-
 def test_a_manifest_that_cannot_be_staged_is_paused_and_holds_up_no_other(monkeypatch):
     bad, good = (
         intake.accept(name=name, content=f"Krithi,Hyperlink\nA,https://a.example/{name}".encode(), user=None)

@@ -177,12 +177,6 @@ def test_other_workers_do_not_outdate_a_plan(monkeypatch):
     assert len(planned) == len(set(planned)) == 2
 
 
-def test_only_one_worker_at_a_time_looks_for_duplicates():
-    staged("duplicates")
-    queue.claim(worker=make_worker(), stage="duplicates", most=1)
-    assert not checking.find_duplicates(make_worker())
-
-
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 @pytest.mark.django_db(transaction=True)
 def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
@@ -202,7 +196,7 @@ def test_rows_compared_while_others_are_being_resolved_find_the_same_duplicates(
     rows = stage(song("nagumOmu ganalEni"), song("nagumomu ganaleni", url="https://other.example/1"), run=False)
     monkeypatch.setattr(checking, "CHUNK", 1)
     checking.resolve(worker := make_worker())
-    assert (checking.find_duplicates(worker), checking.find_duplicates_early(worker)) == (False, True)
+    assert [checking.find_duplicates(worker) for _ in range(2)] == [True, False]
     run_pipeline("check")
     assert list(ImportedKrithi.objects.values_list("awaiting", "duplicate")) == [("", "strong")] * 2
     assert_counters_true(batch := rows[0].batch)

@@ -5,6 +5,7 @@ import pytest
 from imports.stages import intake
 from imports.work import waiting
 from tests.support.manifests import as_csv, link
+from tests.support.rows import stage_chunk
 
 pytestmark = pytest.mark.django_db
 
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.django_db
 def test_a_command_can_wait_while_a_worker_stages_a_long_file(monkeypatch):
     content = as_csv(*([f"Song {number}", "Todi", link(number)] for number in range(1100))).encode()
     batch, pauses = intake.accept(name="songs.csv", content=content, user=None, fetch=False), []
-    intake.stage_next_chunk()
+    stage_chunk()
 
     def sleep(seconds):
         pauses.append(seconds)
