@@ -153,6 +153,10 @@ class NameIndex:
         best = sorted(scores.items(), key=lambda pair: -pair[1])[:limit]
         return [Suggestion(term, round(score, 3)) for term, score in best]
 
+    def build_tables(self) -> None:
+        for level in range(len(self._scheme.levels)):
+            self._table(level)
+
     def _find(self, key: str, composer: Hashable | None) -> tuple[set[Hashable], float]:
         """Every entry under the most exact key that has any."""
         if terms := self._exact.get((composer, key)):

@@ -1,6 +1,6 @@
 """Finds songs by title, lyric or any of their names, and names by their sound, in any spelling or script."""
 
-from catalog.search.entries import Searchable, forget, index_krithis, plan_index, searchable
+from catalog.search.entries import Searchable, forget, index_krithis, index_songs, plan_index, searchable
 from catalog.search.lines import matched_lines
 from catalog.search.songs import Search, best_matches, matching, similar_titles
 from catalog.search.terms import LONGEST_QUERY, find_terms
@@ -13,6 +13,7 @@ __all__ = [
     "find_terms",
     "forget",
     "index_krithis",
+    "index_songs",
     "matched_lines",
     "matching",
     "plan_index",

@@ -1,7 +1,7 @@
 """Keeps one search entry for each song."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -41,8 +41,8 @@ def searchable(
     return Searchable([song.title, *song.other_titles, *titles], readings, terms, [*spellings, *unresolved, song.form])
 
 
-def plan_index(songs: Mapping[UUID, Searchable]) -> Callable[[], None]:
-    """Works out the songs' entries, and returns the function that writes those that changed."""
+def plan_index(songs: Mapping[UUID, Searchable]) -> list[bulk.Statement]:
+    """Works out the songs' entries, and how to write those that changed."""
     current = SearchEntry.objects.filter(song__in=bulk.listed(songs), version=SearchEntry.VERSION)
     stored, entries = dict(current.values_list("song", "everything")), []
     for id, song in songs.items():
@@ -51,7 +51,11 @@ def plan_index(songs: Mapping[UUID, Searchable]) -> Callable[[], None]:
         if stored.get(id) != everything:
             entries.append((id, heading, everything, SearchEntry.VERSION))
     fields = ["song", "heading", "everything", "version"]
-    return lambda: bulk.insert_values(SearchEntry, fields, entries, replacing=["song"])
+    return list(bulk.insert_statements(SearchEntry, fields, entries, replacing=["song"]))
+
+
+def index_songs(songs: Mapping[UUID, Searchable]) -> None:
+    bulk.execute(plan_index(songs))
 
 
 def index_krithis(*, ids: Collection[UUID], **_: Any) -> None:
@@ -62,7 +66,7 @@ def index_krithis(*, ids: Collection[UUID], **_: Any) -> None:
     readings, ragas, listed_as = all_readings(krithis), ordered_ragas(krithis), defaultdict(list)
     for krithi, title in Provenance.objects.filter(krithi__in=list(krithis)).values_list("krithi", "title"):
         listed_as[krithi].append(title)
-    plan_index({id: searchable(it, readings[id], ragas[id], titles=listed_as[id]) for id, it in krithis.items()})()
+    index_songs({id: searchable(it, readings[id], ragas[id], titles=listed_as[id]) for id, it in krithis.items()})
 
 
 def all_readings(ids: Collection[UUID]) -> dict[UUID, list[Lyrics]]:

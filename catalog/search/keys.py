@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from uuid import UUID
 
 from rapidfuzz.fuzz import ratio
@@ -22,6 +22,7 @@ _ERASE = "\1"
 _SILENT = re.compile("(?<=[\u0b80-\u0bff])[1-4¹²³⁴₁-₄]|[\u200c\u200d\u093c\u0cbc]")
 
 
+@lru_cache(maxsize=4096)
 def term_word(term: UUID | str) -> str:
     """Stands for an entry of the vocabulary under all its names. No sound key has these letters."""
     return str(term)[-10:].translate(_AS_LETTERS)

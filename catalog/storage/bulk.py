@@ -17,6 +17,7 @@ from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
+Statement = tuple[str, list[Any]]
 CHUNK = 250
 MOST_VALUES = 30_000
 
@@ -44,6 +45,12 @@ def insert_values(
     model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]], *, replacing: Sequence[str] = ()
 ) -> None:
     """Inserts tuples; other fields get their defaults. `replacing` names a unique key whose rows are overwritten."""
+    execute(insert_statements(model, fields, rows, replacing=replacing))
+
+
+def insert_statements(
+    model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]], *, replacing: Sequence[str] = ()
+) -> Iterator[Statement]:
     given = _fields(model, fields)
     rest = [f for f in model._meta.concrete_fields if f not in given and not (f.primary_key or f.null)]
     defaults = [field.get_db_prep_save(field.get_default(), connection) for field in rest]
@@ -55,7 +62,7 @@ def insert_values(
     for terms, source, documents in _as_sql(given, rows):
         chosen = ", ".join(terms + ["%s"] * len(defaults))
         # Without the WHERE, SQLite would take the ON of the tail for a join's.
-        _execute(f"{head} SELECT {chosen} FROM {source} WHERE true {tail}", defaults + documents)
+        yield f"{head} SELECT {chosen} FROM {source} WHERE true {tail}", defaults + documents
 
 
 def update(objects: Sequence[models.Model], fields: Sequence[str]) -> None:
@@ -66,11 +73,24 @@ def update(objects: Sequence[models.Model], fields: Sequence[str]) -> None:
 
 def update_values(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row is a primary key followed by the new values of `fields`."""
+    execute(update_statements(model, fields, rows))
+
+
+def update_statements(
+    model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> Iterator[Statement]:
     table, given = _quote(model._meta.db_table), [model._meta.pk, *_fields(model, fields)]
     key, *columns = (_columns([field]) for field in given)
     for (id, *terms), source, documents in _as_sql(given, rows):
         changes = ", ".join(f"{column} = {term}" for column, term in zip(columns, terms, strict=True))
-        _execute(f"UPDATE {table} SET {changes} FROM {source} WHERE {table}.{key} = {id}", documents)
+        yield f"UPDATE {table} SET {changes} FROM {source} WHERE {table}.{key} = {id}", documents
+
+
+def execute(statements: Iterable[Statement]) -> None:
+    """A plan makes its statements beforehand, so as to hold the write lock only for this."""
+    for statement, values in statements:
+        with connection.cursor() as cursor:
+            cursor.execute(statement, values)
 
 
 def listed(keys: Collection[int] | Collection[UUID]) -> RawSQL:
@@ -124,11 +144,6 @@ def _prepared(field: Any, values: Sequence[Any]) -> Sequence[Any]:
 def _cast(field: Any) -> str:
     """A cast to a limited length would cut the text in silence."""
     return "text" if isinstance(_target(field), _TEXT) else field.cast_db_type(connection)
-
-
-def _execute(statement: str, values: list[Any]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
 
 
 def _target(field: Any) -> Any:

@@ -1,6 +1,9 @@
 """What each new database connection is given."""
 
+import sqlite3
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db import OperationalError
@@ -8,6 +11,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from filelock import FileLock, Timeout
 
 LONGEST_WAIT_SECONDS = 60
+LOCKED = "another process has kept it locked for over a minute"
 WRITING = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 # A machine that freezes inside a transaction must not hold the write lock for good.
 # The default cost of a page is a spinning disk's, and has a chunk's keys looked up by reading the whole table.
@@ -29,10 +33,28 @@ def _queue_for_sqlite(execute: Callable[..., Any], sql: str, params: Any, many: 
     Each writer therefore holds a file lock while it waits for SQLite's own, and the busy one cannot cut back in.
     """
     connection = context["connection"]
-    if connection.connection.in_transaction or not sql.startswith(WRITING):
+    if connection.connection.in_transaction or many or not sql.startswith(WRITING):
         return execute(sql, params, many, context)
+    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
     try:
         with FileLock(f"{connection.settings_dict['NAME']}.line").acquire(LONGEST_WAIT_SECONDS, poll_interval=0.002):
-            return execute(sql, params, many, context)
+            # Left to itself, SQLite looks ever more seldom, and then only ten times a second.
+            (usual,) = connection.connection.execute("PRAGMA busy_timeout").fetchone()
+            connection.connection.execute("PRAGMA busy_timeout = 2")
+            try:
+                return _while_busy(partial(execute, sql, params, many, context), deadline)
+            finally:
+                connection.connection.execute(f"PRAGMA busy_timeout = {usual:d}")
     except Timeout as timeout:
-        raise OperationalError("another process has kept it locked for over a minute") from timeout
+        raise OperationalError(LOCKED) from timeout
+
+
+def _while_busy(attempt: Callable[[], Any], deadline: float) -> Any:
+    while True:
+        try:
+            return attempt()
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                raise
+            if time.monotonic() > deadline:
+                raise OperationalError(LOCKED) from error

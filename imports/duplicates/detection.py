@@ -10,6 +10,7 @@ from catalog.matching.blocking import blocking_keys
 from catalog.matching.comparing import can_be_candidate, compare
 from catalog.matching.evidence import CROWD
 from catalog.models import Krithi
+from catalog.storage import bulk
 from catalog.storage.transactions import Plan
 from imports.duplicates import index
 from imports.duplicates.blocks import Comparisons, pairs_to_compare
@@ -53,9 +54,11 @@ def plan(ids: Collection[UUID], *, afresh: bool = False) -> Plan:
                 if can_be_candidate(candidate.profile, of=one.profile):
                     found[one.id, candidate.id] = (*evidence, CROWD) if in_crowd else evidence
     compared_before = [numbers.get(song) or songs[song].id for song in indexed | (due.songs - changed)]
+    statements = index.adding({song: now[song] for song in changed if song in now}, new_keys)
 
     def write() -> None:
-        index.replace(indexed, {song: now[song] for song in changed if song in now}, new_keys)
+        index.remove(indexed)
+        bulk.execute(statements)
         replace_candidates(found, instead_of=compared_before)
 
     return Plan(write, lambda: read_own() == own and read_neighbours() == neighbours)

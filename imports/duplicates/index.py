@@ -37,11 +37,15 @@ def stored_keys(numbers: Iterable[int]) -> dict[int, set[int]]:
     return dict(keys)
 
 
-def replace(old: Collection[int], songs: Mapping[int, Song], keys: Keys) -> None:
-    BlockingKey.objects.filter(member__in=old).delete()
-    IndexedSong.objects.filter(pk__in=old).delete()
+def remove(numbers: Collection[int]) -> None:
+    BlockingKey.objects.filter(member__in=numbers).delete()
+    IndexedSong.objects.filter(pk__in=numbers).delete()
+
+
+def adding(songs: Mapping[int, Song], keys: Keys) -> list[bulk.Statement]:
     entries = [(number, song.id, song.profile.as_json(), song.differs_from) for number, song in songs.items()]
-    bulk.insert_values(IndexedSong, ["id", "song", "profile", "differs_from"], entries)
-    bulk.insert_values(
-        BlockingKey, ["key", "member"], sorted((key, number) for number in songs for key in keys[number])
-    )
+    members = sorted((key, number) for number in songs for key in keys[number])
+    return [
+        *bulk.insert_statements(IndexedSong, ["id", "song", "profile", "differs_from"], entries),
+        *bulk.insert_statements(BlockingKey, ["key", "member"], members),
+    ]

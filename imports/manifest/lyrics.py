@@ -2,14 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from catalog.models.krithis import SCRIPTS, Lyrics
 from catalog.sections import Section, heading
 from imports.manifest.cells import tidy_lines
-from imports.parsing import NotAKrithi, Post, read_typed
-from imports.parsing.writing import main_script
 
 SECTIONS = ("pallavi", "anupallavi", "charanam")
 
@@ -19,7 +17,7 @@ def read_lyric(cells: Mapping[str, list[str]], stored: Lyrics) -> tuple[Lyrics, 
     lyrics: Lyrics = defaultdict(list)
     for type in SECTIONS:
         for text in cells.get(type, []):
-            lyrics[main_script(text.split()) or "latin"].append({"type": type, "text": text})
+            lyrics[_script(text.split())].append({"type": type, "text": text})
     for sections in lyrics.values():
         charanams = [section for section in sections if section["type"] == "charanam"]
         for number, section in enumerate(charanams if len(charanams) > 1 else [], 1):
@@ -29,12 +27,12 @@ def read_lyric(cells: Mapping[str, list[str]], stored: Lyrics) -> tuple[Lyrics, 
     meanings = list(cells.get("meaning", []))
     for text in cells.get("lyrics", []):
         same = {script: sections for script, sections in stored.items() if tidy_lines(lyric_text(sections)) == text}
-        post = Post(lyrics=same) if same else _split(text)
-        for script, sections in post.lyrics.items():
+        scripts, meaning = (same, "") if same else _split(text)
+        for script, sections in scripts.items():
             lyrics[script] += (
                 [section for section in sections if section not in lyrics[script]] if lyrics[script] else sections
             )
-        meanings += [post.meaning] * bool(post.meaning)
+        meanings += [meaning] * bool(meaning)
     return dict(lyrics), "\n\n".join(meanings)
 
 
@@ -50,13 +48,22 @@ def _with_missing_columns(new: list[Section], stored: list[Section], columns: Co
     return sorted([*new, *kept], key=lambda section: SECTIONS.index(section["type"]))
 
 
-def _split(text: str) -> Post:
+def _split(text: str) -> tuple[Lyrics, str]:
+    from imports.parsing import NotAKrithi, read_typed  # slow to load, and most lists have no lyrics
+
     if sections := _as_exported(text):
-        return Post(lyrics={main_script(section["text"] for section in sections) or SCRIPTS[0]: sections})
+        return {_script(section["text"] for section in sections): sections}, ""
     try:
-        return read_typed(text)
+        post = read_typed(text)
     except NotAKrithi:
-        return Post(lyrics={main_script(text.split()) or SCRIPTS[0]: [{"type": "verse", "text": text}]})
+        return {_script(text.split()): [{"type": "verse", "text": text}]}, ""
+    return post.lyrics, post.meaning
+
+
+def _script(texts: Iterable[str]) -> str:
+    from imports.parsing.writing import main_script
+
+    return main_script(texts) or SCRIPTS[0]
 
 
 def _as_exported(text: str) -> list[dict[str, Any]]:

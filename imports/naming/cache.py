@@ -1,6 +1,6 @@
 """The resolution cache: each distinct spelling is worked out once, and certain answers are kept in the database."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import cast
 from uuid import UUID
 
@@ -8,6 +8,7 @@ from catalog import lexicon as lexicons
 from catalog.ids import derive
 from catalog.lexicon import Lexicon, current_lexicon
 from catalog.matching.names import exact_key
+from catalog.models import Kind
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Mention, Resolution
@@ -33,10 +34,9 @@ class Resolver:
             self._by_spelling[spelling] = self._look_up(*spelling)
         return self._by_spelling[spelling]
 
-    def save(self, mentioned: Iterable[tuple[str, str]]) -> None:
-        """`mentioned` are the kinds and spellings that the caller is storing."""
+    def save(self) -> None:
         unsaved, self._unsaved = self._unsaved, []
-        lookup_keys.file({*mentioned, *((entry.kind, entry.raw_name) for entry in unsaved)})
+        bulk.execute(lookup_keys.filing((entry.kind, entry.raw_name, entry.key_number) for entry in unsaved))
         bulk.insert(unsaved, replacing=["id"])
 
     def is_overgrown(self) -> bool:
@@ -67,6 +67,13 @@ def current_resolver() -> Resolver:
     return resolver
 
 
+def warm_up() -> None:
+    """Builds the tables that the first unknown spellings would have to wait for."""
+    lexicon = current_lexicon()
+    for kind in Kind.values:
+        lexicon.index(kind).build_tables()
+
+
 def drop_outdated(names: Collection[str] | None) -> None:
     """Forgets just the answers that the vocabulary no longer gives, now that these names have changed."""
     lexicon = current_lexicon()
@@ -84,7 +91,7 @@ def drop_outdated(names: Collection[str] | None) -> None:
 def file_again() -> None:
     """After an upgrade, which may make keys differently. The old keys stay, and only cost a needless look-up."""
     stored = Mention.objects.values_list("kind", "spelling", "key_number").distinct()
-    lookup_keys.file_under(stored.union(Resolution.objects.values_list("kind", "raw_name", "key_number")))
+    bulk.execute(lookup_keys.filing(stored.union(Resolution.objects.values_list("kind", "raw_name", "key_number"))))
 
 
 def clear() -> int:

@@ -16,6 +16,7 @@ from imports.naming.ragas import Claim, Verdict, listed_claims, page_claims, wei
 from imports.naming.wrong_links import other_song
 
 COMPOSER = BY_NAME["composer"]
+PLAIN_FIELDS = [field.name for field in DETAILS if not field.kind]
 USUAL_AUTHORITY = 2
 WITHOUT_LYRIC = {
     "no_link": "No lyric: the list gives none, and no link.",
@@ -66,13 +67,15 @@ class DerivedRow:
         title = row.edits.get("title") or listed[0] or row.scraped.get("title") or row.title
         others = [other for other in dict.fromkeys(row.edits.get("other_titles", listed)) if other and other != title]
         self.values |= {"title": title, "other_titles": others}
-        for field in (field.name for field in DETAILS if not field.kind):
+        for field in PLAIN_FIELDS:
             self.values[field] = row.edits.get(field, self._given(field))
 
     def _given(self, name: str, usual: str = "") -> str:
         """The list's word comes before the page's."""
-        given = (self._row.listed.get(name), usual, self._row.scraped.get(name))
-        return next((text for text in given if text and not is_blank(text)), "")
+        for text in (self._row.listed.get(name), usual, self._row.scraped.get(name)):
+            if text and not is_blank(text):
+                return text
+        return ""
 
     def _check_title(self) -> None:
         title = self.values["title"]
@@ -84,16 +87,16 @@ class DerivedRow:
 
     def _read_name(self, field: Field, usual: str = "") -> None:
         row, name, kind = self._row, field.name, field.kind
-        on_page = row.scraped.get(name) or ""
         text = self._given(name, usual)
         if name in row.edits:
             term = self._chosen(kind, row.edits[name])
             text = text if term or not field.spelled else ""  # or a krithi would show what the curator cleared
         else:
             term = self._match(kind, text, None, needed=True) if text else None
+            on_page = row.scraped.get(name)
             if term and on_page and self._match(kind, on_page, None, needed=False) not in (None, term):
                 self._doubt(f"The page gives the {name} as “{on_page}”, not “{text}”.")
-        self.values |= {field.column: term, f"{name}_text": text}
+        self.values[field.column], self.values[f"{name}_text"] = term, text
         problems = self._blockers if field is COMPOSER else self._warnings
         if term is None and text and name not in row.edits:
             problems.append(f"The {name} “{text}” {UNKNOWN}")
@@ -149,8 +152,8 @@ class DerivedRow:
 
     def _check_page(self, lyric: RowLyric) -> None:
         titles = [self.values["title"], *self.values["other_titles"]]
-        from_page = in_script_order({script: lyric.edited.get(script, it) for script, it in lyric.scraped.items()})
-        if wrong_link := other_song(titles, self._row.scraped.get("title"), from_page):
+        from_page = {script: lyric.edited.get(script, it) for script, it in lyric.scraped.items()}
+        if from_page and (wrong_link := other_song(titles, self._row.scraped.get("title"), in_script_order(from_page))):
             self._doubt(wrong_link)
             self._blockers.append(wrong_link)
         for warning in self._row.scraped.get("warnings", []):

@@ -1,6 +1,6 @@
 """Finds the stored spellings that a changed name can affect, so that teaching one costs the same at any size."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from django.db.models import Q
@@ -19,15 +19,10 @@ def key_number(kind: str, spelling: str) -> int:
     return _number(kind, exact_key(kind, spelling))
 
 
-def file(spellings: Iterable[tuple[str, str]]) -> None:
-    """Goes with storing anything about these spellings, given as kind and text."""
-    file_under((kind, text, key_number(kind, text)) for kind, text in spellings)
-
-
-def file_under(spellings: Iterable[tuple[str, str, int]]) -> None:
-    """Each is a kind, a text, and the key number that it was stored with."""
+def filing(spellings: Iterable[tuple[str, str, int]]) -> Iterator[bulk.Statement]:
+    """Goes with storing anything about these spellings. Each is a kind, a text, and the key number stored with it."""
     pairs = {(key, number) for kind, text, number in spellings for key in _key_numbers(kind, text)}
-    bulk.insert_values(LookupKey, ["key", "key_number"], sorted(pairs), replacing=["key", "key_number"])
+    return bulk.insert_statements(LookupKey, ["key", "key_number"], sorted(pairs), replacing=["key", "key_number"])
 
 
 def affected_by(names: Collection[str] | None) -> Q:

@@ -1,8 +1,7 @@
 """Weighs what a manifest's lines and the page say about a song's raga."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from catalog.matching.cells import read_raga_cell
@@ -11,8 +10,7 @@ Match = Callable[[str], UUID | None]
 Family = Callable[[UUID], UUID]
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """One cell, or one page: the names in it, and the raga that each one means."""
 
     text: str
@@ -21,8 +19,7 @@ class Claim:
     ragamalika: bool
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     ragas: tuple[UUID, ...] = ()
     ragamalika: bool = False
     unknown: tuple[str, ...] = ()
@@ -54,6 +51,8 @@ def page_claims(scraped: Mapping[str, Any], match: Match) -> list[Claim]:
 
 def weigh(claims: Sequence[Claim], family: Family) -> Verdict:
     """The first claim names the ragas if all agree, so a manifest's choice of school stands."""
+    if len(claims) == 1 and len(claims[0].ragas) == 1 and (only := claims[0].ragas[0]):
+        return Verdict((only,), claims[0].ragamalika)
     claims = [claim for claim in claims if claim.names or claim.ragamalika]
     ragamalika = any(claim.ragamalika for claim in claims)
     unknown = [name for c in claims for name, raga in zip(c.names, c.ragas, strict=True) if raga is None]

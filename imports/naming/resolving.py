@@ -22,8 +22,9 @@ from imports.naming.cache import Resolver, current_resolver
 from imports.naming.deriving import DerivedRow
 
 IN_HISTORY = ("title", "raga_ids", *TERM_COLUMNS)
-UNREAD = ("song_list", "key", "reference", "url", "page_key", "batch", "krithi", "scrape_error", "duplicate")
-COLUMNS = [field.attname for field in ImportedKrithi._meta.fields if field.name not in UNREAD]
+# Until a row is first resolved, all but these columns have their defaults, and need not be read.
+STAGED = ("id", "status", "source_id", "page", "awaiting", "title", "listed", "scraped", "edits", "quality_parts")
+DEFAULTS = {field.attname: field.get_default() for field in ImportedKrithi._meta.fields}
 NO_LYRIC = RowLyric()
 MENTION_FIELDS = ["row", "kind", "spelling", "composer", "term", "key_number", "unknown"]
 Mentions = dict[tuple[Any, ...], bool]  # one row's, each with whether it is unknown
@@ -59,16 +60,18 @@ def plan(ids: Collection[UUID], **also: Any) -> Plan:
             history.append((ImportedKrithi(**vars(row)), {field: before[field] for field in after}, after))
         mentions[row.id] = _numbered(derived)
         entries[row.id] = searchable(row, lyric.lyrics)
-    spellings = {mention[:2] for own in mentions.values() for mention in own}
     mentions = {id: own for id, own in mentions.items() if own != stored.mentions.get(id, {})}
     written = sorted(changed_fields)
-    write_search = search.plan_index(entries)
+    statements = [
+        *bulk.update_statements(ImportedKrithi, written, map(itemgetter("id", *written), changed_rows)),
+        *_mention_statements(mentions),
+        *search.plan_index(entries),
+    ]
 
     def write() -> None:
-        resolver.save(spellings)
-        bulk.update_values(ImportedKrithi, written, map(itemgetter("id", *written), changed_rows))
-        _replace_mentions(mentions, stored.mentions)
-        write_search()
+        resolver.save()
+        Mention.objects.filter(row__in=mentions.keys() & stored.mentions.keys()).delete()
+        bulk.execute(statements)
         if history:
             with acting(user=None, verb="resolve", summary="Resolved names again") as journal:
                 for row, before, after in history:
@@ -87,8 +90,9 @@ def store_decided_mentions(rows: Mapping[UUID, DerivedRow], resolver: Resolver) 
     stored = _stored_mentions(list(rows))
     wanted = {id: dict.fromkeys(_numbered(derived), False) for id, derived in rows.items()}
     changed = {id: own for id, own in wanted.items() if own != stored.get(id, {})}
-    resolver.save({mention[:2] for own in changed.values() for mention in own})
-    _replace_mentions(changed, stored)
+    resolver.save()
+    Mention.objects.filter(row__in=changed.keys() & stored.keys()).delete()
+    bulk.execute(_mention_statements(changed))
 
 
 def outdated_rows(names: Collection[str] | None, relinked: Collection[UUID]) -> set[UUID]:
@@ -132,25 +136,28 @@ def _numbered(derived: DerivedRow) -> Mentions:
     return {(*it, lookup_keys.key_number(*it[:2])): unknown for it, unknown in derived.mentions.items()}
 
 
-def _replace_mentions(mentions: Mapping[UUID, Mentions], stored: Mapping[UUID, Mentions]) -> None:
-    Mention.objects.filter(row__in=mentions.keys() & stored.keys()).delete()
+def _mention_statements(mentions: Mapping[UUID, Mentions]) -> Iterator[bulk.Statement]:
     fresh = [(row, *mention, unknown) for row, own in mentions.items() for mention, unknown in own.items()]
-    bulk.insert_values(Mention, MENTION_FIELDS, fresh)
+    yield from bulk.insert_statements(Mention, MENTION_FIELDS, fresh)
+    yield from lookup_keys.filing({(kind, spelling, number) for _, kind, spelling, _, _, number, _ in fresh})
 
 
 def _load(ids: Collection[UUID]) -> _Stored | None:
     listed = bulk.listed(ids)
-    found: Any = ImportedKrithi.objects.filter(pk__in=listed).values(*COLUMNS)
+    found: Any = ImportedKrithi.objects.filter(pk__in=listed).values(*STAGED)
     # As a filter, the status would tempt SQLite to walk through every pending row.
     if not (rows := [row for row in found if row["status"] == "pending"]):
         return None
+    again = [row["id"] for row in rows if row["quality_parts"]]
+    rows = [DEFAULTS | row for row in rows if not row["quality_parts"]]
+    rows += ImportedKrithi.objects.filter(pk__in=bulk.listed(again)).values() if again else []
     lyrics = RowLyric.objects.filter(pk__in=listed).values("id", "listed", "scraped", "edited")
     sources = Source.objects.filter(pk__in={row["source_id"] for row in rows}).values()
     return _Stored(
         rows,
         lyrics={it["id"]: dict(it) for it in lyrics},
         sources={it["id"]: dict(it) for it in sources},
-        mentions=_stored_mentions([row["id"] for row in rows if row["quality_parts"]]),
+        mentions=_stored_mentions(again),
         resolver=current_resolver(),
     )
 

@@ -8,7 +8,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from catalog.errors import Refusal
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
-from imports.fetching import robots
 from imports.models import Batch, ImportedKrithi, Stage, Task
 from imports.models.rows import READY
 from imports.work import counters, queue
@@ -93,6 +92,8 @@ def resume(*, batch_id: int, user: Any = None) -> None:
 
 def retry_failed(*, batch_id: int, user: Any = None, task_ids: Collection[int] | None = None) -> int:
     """With fresh attempts. Returns how many tasks that is."""
+    from imports.fetching import robots  # slow to load
+
     batch = find_batch(batch_id)
     failed = batch.tasks.filter(status__in=FAILED)
     # What a site's robots.txt forbade before, it may allow now.

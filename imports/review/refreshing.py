@@ -55,7 +55,7 @@ def rebuild_keys(ids: Collection[UUID], *, journal: Journal) -> Counter[str]:
         rows = ImportedKrithi.objects.filter(pk__in=ids)
         retired = [row for row in rows if row.status != PENDING and row.krithi_id != row.pk]
         lyrics = listings([row.pk for row in retired])
-        search.plan_index({row.pk: resolving.searchable(row, lyrics[row.pk].lyric.lyrics) for row in retired})()
+        search.index_songs({row.pk: resolving.searchable(row, lyrics[row.pk].lyric.lyrics) for row in retired})
         resolving.plan(ids).write()
         search.index_krithis(ids=ids)
         duplicates.rebuild(ids, journal=journal)

@@ -17,5 +17,5 @@ def reindex_outdated() -> None:
         with write_transaction():
             rows = ImportedKrithi.objects.filter(pk__in=ids).exclude(pk__in=Krithi.objects.filter(pk__in=ids))
             lyrics = {lyric.pk: lyric.lyrics for lyric in RowLyric.objects.filter(pk__in=rows.values("pk"))}
-            search.plan_index({row.pk: searchable(row, lyrics.get(row.pk, {})) for row in rows})()
+            search.index_songs({row.pk: searchable(row, lyrics.get(row.pk, {})) for row in rows})
             search.index_krithis(ids=ids)

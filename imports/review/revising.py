@@ -76,7 +76,7 @@ def read_again(decided: Collection[UUID]) -> None:
     store_decided_mentions(derived, resolver)
     # A row that shares its id with a krithi shares its search entry too.
     shared = set(Krithi.objects.filter(pk__in=bulk.listed(decided)).values_list("pk", flat=True))
-    search.plan_index({row.pk: searchable(row, lyric.lyrics) for row, lyric in found if row.pk not in shared})()
+    search.index_songs({row.pk: searchable(row, lyric.lyrics) for row, lyric in found if row.pk not in shared})
 
 
 def _is_as_approved(krithi: Side) -> bool:

@@ -86,8 +86,7 @@ def _raga_cell(names: list[str]) -> list[str]:
 def _pass_stages(row_id: UUID) -> None:
     for stage, plan in ((Stage.RESOLVE, resolving.plan), (Stage.DUPLICATES, duplicates.plan)):
         plan([row_id]).write()
-        tasks = Task.objects.filter(row=row_id, stage=stage, status__in=Task.WAITING)
-        queue.settle(dict.fromkeys(tasks, queue.SUCCEEDED))
+        queue.finish(Task.objects.filter(row=row_id, stage=stage, status__in=Task.WAITING))
 
 
 def add_listing(

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from uuid import UUID
+
+from django.db.models import QuerySet
 
 from catalog.storage.transactions import Plan, plan_then_write
 from imports import duplicates
-from imports.models import Stage
+from imports.models import Stage, Task
 from imports.naming import resolving
 from imports.work import crashes, queue
 from imports.work.chunk_sizes import chunk_size, grown
 
-CHUNK = 1000
+CHUNK, MOST_CLAIMED = 1000, 4000
+PlanRows = Callable[[list[UUID]], Plan]
 
 
 def resolve(worker: UUID) -> bool:
@@ -25,25 +29,26 @@ def find_duplicates(worker: UUID) -> bool:
     return _run(worker, Stage.DUPLICATES, duplicates.plan)
 
 
-def _run(worker: UUID, stage: str, plan_rows: Callable[[list[UUID]], Plan]) -> bool:
-    if not (lines := queue.due(stage).values_list("batch__line_count")[:1]):
+def _run(worker: UUID, stage: str, plan_rows: PlanRows) -> bool:
+    if not (lines := queue.due(stage).values_list("batch__line_count", flat=True)[:1]):
         return False
-    tasks = queue.claim(worker=worker, stage=stage, most=chunk_size(grown(CHUNK, lines[0][0], most_times=2)))
+    size = partial(chunk_size, grown(CHUNK, lines[0], most_times=2))
+    # On SQLite a claim for every chunk would have two workers wait for each other's writes in turn.
+    claimed = list(queue.claim(worker=worker, stage=stage, most=min(4 * size(), MOST_CLAIMED)).values_list("pk", "row"))
+    remaining = iter(claimed)
+    for first in remaining:
+        rows = dict([first, *islice(remaining, size() - 1)])
+        with crashes.guard(tasks := queue.held(worker, rows.keys())):
+            plan_then_write(partial(_plan, tasks, list(rows.values()), plan_rows))
+    return bool(claimed)
 
-    def plan() -> Plan:
-        results = plan_rows([task.row_id for task in tasks])
 
-        def write() -> None:
-            held = queue.still_held(tasks)
-            if len(held) == len(tasks):
-                results.write()
-            elif held:
-                plan_rows([task.row_id for task in held]).write()
-            queue.settle(dict.fromkeys(held, queue.SUCCEEDED))
+def _plan(tasks: QuerySet[Task], rows: list[UUID], plan_rows: PlanRows) -> Plan:
+    results = plan_rows(rows)
 
-        return Plan(write, results.is_current)
+    def write() -> None:
+        is_whole = tasks.count() == len(rows)  # else some were cancelled, replaced or given to another worker
+        (results if is_whole else plan_rows(list(tasks.values_list("row", flat=True)))).write()
+        queue.finish(tasks)
 
-    if tasks:
-        with crashes.guard(tasks):
-            plan_then_write(plan)
-    return bool(tasks)
+    return Plan(write, results.is_current)

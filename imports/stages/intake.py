@@ -106,11 +106,11 @@ def work(worker: UUID) -> bool:
     if batch := leases.take(Batch.objects.filter(stage=Stage.INTAKE), worker):
         # New rows concern no one else. A later version's corrections reach candidates and krithis.
         lock = transaction.atomic() if is_first_version(batch) else write_transaction(outdates_plans=False)
-        with crashes.guard([batch]), lock:
-            for held in counters.locked_batches().filter(pk=batch.pk, worker=worker):
-                if (held.status, held.stage) == (Batch.Status.RUNNING, Stage.INTAKE):
-                    _stage_chunk(held)
-                Batch.objects.filter(pk=batch.pk).update(worker=None, crashes=0, error="")
+        held = counters.locked_batches().filter(pk=batch.pk, worker=worker)
+        with crashes.guard(held), lock:
+            for current in held.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE):
+                _stage_chunk(current)
+            held.update(worker=None, crashes=0, error="")
     return batch is not None
 
 

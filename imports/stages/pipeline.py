@@ -6,10 +6,12 @@ from imports.work.queue import BATCH_STAGES
 from imports.work.steps import Step
 from imports.work.supervisor import Supervisor
 
+NAMES = "imports.naming.cache.warm_up"
+
 PIPELINE = [
     Step("jobs", "imports.stages.intake.work", Batch, [Stage.INTAKE]),
     Step("fetch", "imports.stages.fetch.lane.work", Batch, [Stage.SCRAPE], delay="imports.review.progress.delay_of"),
-    Step("resolve", "imports.stages.checking.resolve", Batch, BATCH_STAGES[Stage.RESOLVE], shared=True),
+    Step("resolve", "imports.stages.checking.resolve", Batch, BATCH_STAGES[Stage.RESOLVE], shared=True, warm_up=NAMES),
     Step("match", "imports.stages.checking.find_duplicates", Batch, BATCH_STAGES[Stage.DUPLICATES]),
     # Beside the stages: long actions such as a bulk approve, and listing all of a site's posts.
     Step("jobs", "imports.work.jobs.work", Job),

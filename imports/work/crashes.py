@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from catalog.errors import describe_unexpected
 from catalog.models import Work
-from catalog.storage import bulk
 from catalog.storage.outages import is_outage
 from catalog.storage.transactions import write_transaction
 from imports.models import Task
@@ -21,20 +22,16 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def guard(chunk: Collection[Work]) -> Iterator[None]:
-    """Blames `chunk`, all of one model, for an error in the block. Use it around a transaction, not inside one."""
-    ids, workers = [record.pk for record in chunk], {record.worker for record in chunk}
+def guard(held: QuerySet[Any]) -> Iterator[None]:
+    """Blames the work that is `held` for an error in the block. Use it around a transaction, not inside one."""
     try:
         yield
     except Exception as error:
-        if is_outage(error) or isinstance(error, queue.LeaseLost) or not chunk:
+        if is_outage(error) or isinstance(error, queue.LeaseLost):
             raise
-        model = type(next(iter(chunk)))
-        logger.exception("An unexpected error in a chunk of %d (%s)", len(ids), model._meta.verbose_name)
+        logger.exception("An unexpected error in a chunk of work (%s)", held.model._meta.verbose_name)
         with write_transaction(outdates_plans=False):
-            # Read afresh, since the failed attempt may have changed the copies in memory.
-            running = model._default_manager.filter(pk__in=bulk.listed(ids), status=Work.Status.RUNNING)
-            blame([record for record in running if record.worker in workers], describe_unexpected(error))
+            blame(list(held.all()), describe_unexpected(error))
 
 
 def blame(held: Collection[Work], error: str = "") -> None:

@@ -37,7 +37,7 @@ def finish_job(job: Job) -> Job:
 def step(job_id: int) -> Job:
     """Does one chunk. That is one transaction, so a command needs no lease for it."""
     jobs = Job.objects.select_related("action")
-    with crashes.guard([jobs.get(pk=job_id)]):
+    with crashes.guard(jobs.filter(pk=job_id, status=Job.Status.RUNNING)):
         try:
             with write_transaction():
                 job = jobs.get(pk=job_id)

@@ -1,14 +1,14 @@
 """The task queue. A task is one stage of one row, and settling it opens the row's next."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, F, Min, Q, QuerySet
 from django.db.models.functions import Now
 
 from catalog.storage import bulk
@@ -83,62 +83,59 @@ def check_lease(worker: UUID) -> None:
         raise LeaseLost
 
 
-def claim(*, worker: UUID, stage: str, most: int, **filters: Any) -> list[Task]:
+def claim(*, worker: UUID, stage: str, most: int, **filters: Any) -> QuerySet[Task]:
     """Leases some due tasks, passing over those that another worker is claiming. It needs no write lock.
 
     Tasks that were in a crash come last, and a worker never holds more tasks than the `chunk_limit` of any of them.
     """
     with transaction.atomic():
         check_lease(worker)
-        held = running().filter(worker=worker).aggregate(count=Count("pk"), limit=Min("chunk_limit"))
-        limit = min(held["count"] + most, held["limit"] or held["count"] + most)
-        free = due(stage).filter(**filters).select_for_update(skip_locked=True, of=["self"])
-        room = max(0, limit - held["count"])
-        tasks: list[Task] = []
-        for task in free.filter(chunk_limit=None)[:room] or free.order_by("-chunk_limit", "pk")[:room]:
-            limit = min(limit, task.chunk_limit or limit)
-            if held["count"] + len(tasks) >= limit:
+        own = running().filter(worker=worker).aggregate(count=Count("pk"), limit=Min("chunk_limit"))
+        limit = min(own["count"] + most, own["limit"] or own["count"] + most)
+        unlocked = due(stage).filter(**filters).select_for_update(skip_locked=True, of=["self"])
+        free, room, ids = unlocked.values_list("pk", "chunk_limit"), max(0, limit - own["count"]), list[int]()
+        for id, chunk_limit in free.filter(chunk_limit=None)[:room] or free.order_by("-chunk_limit", "pk")[:room]:
+            limit = min(limit, chunk_limit or limit)
+            if own["count"] + len(ids) >= limit:
                 break
-            task.status, task.worker = Task.Status.RUNNING.value, worker
-            tasks.append(task)
-        if tasks:
-            _among(tasks).update(status=Task.Status.RUNNING, worker=worker)
-        return tasks
+            ids.append(id)
+        _among(ids).update(status=Task.Status.RUNNING, worker=worker)
+        return held(worker, ids)
 
 
-def still_held(tasks: Sequence[Task]) -> list[Task]:
+def held(worker: UUID, ids: Collection[int]) -> QuerySet[Task]:
     """Those that were not cancelled, replaced or given to another worker meanwhile. Ask under the write lock."""
-    leases = set(_among(tasks).filter(status=Task.Status.RUNNING).values_list("pk", "worker"))
-    return [task for task in tasks if (task.pk, task.worker) in leases]
+    return _among(ids).filter(status=Task.Status.RUNNING, worker=worker)
 
 
 def settle(outcomes: Mapping[Task, Outcome]) -> None:
     """Ends the run of tasks that are still held, in the transaction that stores their results."""
     with write_transaction(outdates_plans=False) as lock:
         tally = Tally()
-        onward: dict[tuple[int, str], dict[UUID, UUID | None]] = defaultdict(dict)
         for task, outcome in outcomes.items():
             tally.move(task, _conclude(task, outcome, lock))
-            if task.lets_row_pass:
-                onward[task.batch_id, task.stage][task.row_id] = task.source_id
         bulk.update(list(outcomes), CHANGING)
-        for (batch, stage), sources in onward.items():
-            if stage == STAGES[-1]:
-                _set_awaiting(sources, "")
-            else:
-                _open(batch, STAGES[STAGES.index(stage) + 1], sources, tally)
-        tally.apply()
+        _pass_on([(it.batch_id, it.stage, it.row_id, it.source_id) for it in outcomes if it.lets_row_pass], tally)
+
+
+def finish(tasks: QuerySet[Task]) -> None:
+    """`settle` for open tasks that all succeeded, which need not be loaded for it. It needs the write lock."""
+    tally, passing = Tally(), list(tasks.values_list("batch", "stage", "row", "source"))
+    tasks.update(status=Task.Status.FINISHED, attempts=F("attempts") + 1, not_before=None, worker=None, error="")
+    for (batch, stage), count in Counter(task[:2] for task in passing).items():
+        tally.add(batch, stage, "pending", -count)
+        tally.add(batch, stage, "finished", count)
+    _pass_on(passing, tally)
 
 
 def remove(tasks: Collection[Task], tally: Tally) -> None:
     for task in tasks:
         tally.add(task.batch_id, task.stage, task.status, -1)
-    if tasks:
-        _among(tasks).delete()
+    _among([task.pk for task in tasks]).delete()
 
 
-def _among(tasks: Collection[Task]) -> QuerySet[Task]:
-    return Task.objects.filter(pk__in=bulk.listed([task.pk for task in tasks]))
+def _among(ids: Collection[int]) -> QuerySet[Task]:
+    return Task.objects.filter(pk__in=bulk.listed(ids)) if ids else Task.objects.none()
 
 
 def _conclude(task: Task, outcome: Outcome, lock: WriteLock) -> str:
@@ -155,6 +152,18 @@ def _conclude(task: Task, outcome: Outcome, lock: WriteLock) -> str:
         return "failed"
     task.not_before = lock.now + timedelta(seconds=BACKOFF_SECONDS[task.attempts - 1])
     return "retryable"
+
+
+def _pass_on(tasks: list[tuple[int, str, UUID, UUID | None]], tally: Tally) -> None:
+    onward: dict[tuple[int, str], dict[UUID, UUID | None]] = defaultdict(dict)
+    for batch, stage, row, source in tasks:
+        onward[batch, stage][row] = source
+    for (batch, stage), sources in onward.items():
+        if stage == STAGES[-1]:
+            _set_awaiting(sources, "")
+        else:
+            _open(batch, STAGES[STAGES.index(stage) + 1], sources, tally)
+    tally.apply()
 
 
 def _open(batch: int, stage: str, sources: Sources, tally: Tally) -> None:
@@ -175,8 +184,7 @@ def _open(batch: int, stage: str, sources: Sources, tally: Tally) -> None:
 
 
 def _insert(batch: int, stage: str, sources: Sources, tally: Tally, history: Mapping[UUID, list] | None = None) -> None:
-    history = history or {}
-    tasks = [(batch, str(stage), row, source, history.get(row, ())) for row, source in sources.items()]
+    tasks = [(batch, stage, row, source, history.get(row, ()) if history else ()) for row, source in sources.items()]
     bulk.insert_values(Task, ["batch", "stage", "row", "source", "failures"], tasks)
     tally.add(batch, stage, "pending", len(tasks))
 

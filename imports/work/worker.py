@@ -23,7 +23,7 @@ from imports.work.steps import Step, lanes_with_work
 HEARTBEAT_SECONDS = 5
 FROZEN_SECONDS = 120
 LONGEST_RUN_SECONDS = 1500  # under django-q2's timeout, by more than a frozen round
-SHORTEST_IDLE, LONGEST_IDLE = 0.05, 1.0  # seconds
+SHORTEST_IDLE, LONGEST_IDLE = 0.02, 1.0  # seconds between looks for work: a tenth of the time without any
 
 logger = logging.getLogger(__name__)
 
@@ -50,16 +50,15 @@ def run_lane(worker: UUID, steps: list[Step]) -> None:
 
 def _run_rounds(worker: UUID, steps: list[Step], leased: threading.Event) -> None:
     ends = time.monotonic() + LONGEST_RUN_SECONDS
-    rounds, idle = {step.function: step.run for step in steps}.values(), SHORTEST_IDLE
+    rounds, busy_at = {step.function: step.run for step in steps}.values(), time.monotonic()
     try:
         while leased.is_set() and time.monotonic() < ends:
             # This watchdog needs no interpreter lock, so it also ends a freeze inside a C library.
             faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True, file=sys.__stderr__ or 2)
             if sum(run(worker) for run in rounds):
-                idle = SHORTEST_IDLE
+                busy_at = time.monotonic()
             elif lanes_with_work(steps):
-                time.sleep(idle)
-                idle = min(1.5 * idle, LONGEST_IDLE)
+                time.sleep(min(max((time.monotonic() - busy_at) / 10, SHORTEST_IDLE), LONGEST_IDLE))
             else:
                 return
     finally:

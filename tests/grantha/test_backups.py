@@ -23,10 +23,9 @@ from imports.exporting.files import replacing
 from imports.models import Source, StoredPage, Task, Worker
 from imports.review.approving import approve
 from imports.stages.soundness import faults
-from imports.work import queue
 from tests.support.installation import Installation
 from tests.support.manifests import as_csv, imported, link
-from tests.support.rows import make_worker, song, stage
+from tests.support.rows import claim, make_worker, song, stage
 from tests.support.site import Site, write_manifest
 
 MOMENT = datetime(2024, 2, 29, 1, 2, 3, 456789, UTC)
@@ -57,7 +56,7 @@ def test_a_restore_brings_back_every_record_and_frees_running_tasks(admin_user, 
     admin_user.groups.add(Group.objects.get(name="Curator"))
     StoredPage.objects.create(id=row.pk, url=row.url, fetched_at=MOMENT, content=bytes(range(256)))
     imported(as_csv(["Endaro", "Sri", link(1)], ["Later", "Sri", link(2)]), limit=1, fetch=True)
-    queue.claim(worker=make_worker(), stage="scrape", most=1)
+    claim(worker=make_worker(), stage="scrape", most=1)
     before, content = everything(), backup()
 
     with pytest.raises(Refusal, match="already holds data"):

@@ -19,6 +19,10 @@ def make_worker():
     return Worker.objects.create(lane="test", cluster=uuid4(), machine="test", seen_at=timezone.now()).pk
 
 
+def claim(**options):
+    return list(queue.claim(**options))
+
+
 def oldest_job():
     return Job.objects.filter(status="running").order_by("pk").first()
 

@@ -24,13 +24,12 @@ class PageTasks:
         self._worker = worker
         self._waiting: dict[UUID, list[Task]] = {}  # by page
         self.finished: dict[Task, Result | None] = {}  # None hands the task back
-        self._failed: dict[UUID, Result] = {}  # by page
+        self._failed: dict[UUID | None, Result] = {}  # by page
 
     def read_stored(self) -> None:
         tasks = self._claim(stored_tasks(), STORED_AT_ONCE)
-        rows = ImportedKrithi.objects.filter(pk__in=[task.row_id for task in tasks], page_key__isnull=False)
-        keys = dict(rows.exclude(status=ImportedKrithi.Status.REJECTED).values_list("pk", "page_key"))
-        pages = StoredPage.objects.in_bulk(set(keys.values()))
+        keys = {it.row_id: it.row.page_key for it in tasks if it.row.status != ImportedKrithi.Status.REJECTED}
+        pages = StoredPage.objects.in_bulk(set(filter(None, keys.values())))
         results = {key: Result(read_post(page), page, is_new=False) for key, page in pages.items()}
         # Only the post's own page can show that it holds no krithi.
         doubtful = [key for key, it in results.items() if pages[key].from_feed and not isinstance(it.found, Post)]
@@ -43,18 +42,16 @@ class PageTasks:
     def fetch(self, pool: SitePool, most: int) -> None:
         """Claims tasks of the pool's site, and starts one call for each page."""
         tasks = self._claim(request_tasks().filter(source=pool.source), most)
-        rows = ImportedKrithi.objects.only("url", "page_key").in_bulk([task.row_id for task in tasks])
-        stored = StoredPage.objects.in_bulk([row.page_key for row in rows.values()])
+        stored = StoredPage.objects.in_bulk([task.row.page_key for task in tasks])
         for task in tasks:
-            key, url = rows[task.row_id].page_key, rows[task.row_id].url
-            if not key:
+            if not (key := task.row.page_key):
                 self.finished[task] = None
             elif task.batch_id in pool.unreadable_batches:
                 self.finished[task] = Result(LayoutChanged(LAYOUT_CHANGED))
             else:
                 self._waiting.setdefault(key, []).append(task)
                 if key not in pool.calls:
-                    call = partial(fetch_page, pool.web, key, url, stored.get(key))
+                    call = partial(fetch_page, pool.web, key, task.row.url, stored.get(key))
                     pool.start(key, call, partial(self._take_answer, pool, key))
 
     def batches_of(self, pool: SitePool) -> set[int]:
@@ -71,8 +68,8 @@ class PageTasks:
         finished, self.finished = self.finished, {}
         if not finished:
             return
-        with crashes.guard(list(finished)):
-            for batch, source in save_results(finished):
+        with crashes.guard(queue.held(self._worker, [task.pk for task in finished])):
+            for batch, source in save_results(self._worker, finished):
                 if pool := pools.get(source):
                     self._give_up(pool, batch)
 
@@ -91,10 +88,8 @@ class PageTasks:
     def _add_sharers(self) -> None:
         """A failure may leave no stored page, so the page's other listings learn of it now rather than ask again."""
         failed, self._failed = self._failed, {}
-        others = request_tasks().filter(row__page_key__in=failed).values_list("pk", "row__page_key")
-        if keys := {id: key for id, key in others[:SHARERS_AT_ONCE] if key}:
-            for task in queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=len(keys), pk__in=list(keys)):
-                self.finished[task] = failed[keys[task.pk]]
+        for task in self._claim(request_tasks().filter(row__page_key__in=failed), SHARERS_AT_ONCE):
+            self.finished[task] = failed.get(task.row.page_key)
 
     def _give_up(self, pool: SitePool, batch: int) -> None:
         pool.unreadable_batches.add(batch)
@@ -106,7 +101,9 @@ class PageTasks:
 
     def _claim(self, tasks: QuerySet[Task], most: int) -> list[Task]:
         ids = list(tasks.values_list("pk", flat=True)[:most])
-        return queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=most, pk__in=ids) if ids else []
+        if not ids:
+            return []
+        return list(queue.claim(worker=self._worker, stage=Stage.SCRAPE, most=most, pk__in=ids).select_related("row"))
 
 
 def _report(pool: SitePool, batch: int, problem: str) -> None:

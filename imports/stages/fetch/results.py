@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
@@ -27,10 +28,11 @@ class Result:
     is_new: bool = True  # else the page is the stored copy, read with no request
 
 
-def save_results(finished: Mapping[Task, Result | None]) -> list[Key]:
+def save_results(worker: UUID, finished: Mapping[Task, Result | None]) -> list[Key]:
     """None hands a task back. Returns the visits on which the layout seems changed."""
     with write_transaction(outdates_plans=False):
-        held = queue.still_held(list(finished))
+        ids = set(queue.held(worker, [task.pk for task in finished]).values_list("pk", flat=True))
+        held = [task for task in finished if task.pk in ids]
         done = {task: result for task in held if (result := finished[task]) and _is_final(task, result.found)}
         by_id = ImportedKrithi.objects.only(*ROW_FIELDS).in_bulk([task.row_id for task in done])
         rows = {task: by_id[task.row_id] for task in done}

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from imports.models import Batch, Stage
 from imports.stages import intake
 from imports.work import leases, queue
-from tests.support.rows import make_worker, run_pipeline
+from tests.support.rows import claim, make_worker, run_pipeline
 
 SETTLINGS = 100
 
@@ -47,7 +47,7 @@ def last_task():
     batch, worker, times = Batch.objects.get(), make_worker(), []
     for row in list(batch.rows.values_list("pk", flat=True)[:SETTLINGS]):
         queue.enqueue(batch=batch, stage=Stage.DUPLICATES, row_ids=[row])
-        (task,) = queue.claim(worker=worker, stage=Stage.DUPLICATES, most=1)
+        (task,) = claim(worker=worker, stage=Stage.DUPLICATES, most=1)
         with CaptureQueriesContext(connection) as statements:
             times.append(seconds(queue.settle, {task: queue.SUCCEEDED}))
         assert Batch.objects.get().status == Batch.Status.FINISHED

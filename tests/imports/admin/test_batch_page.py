@@ -8,7 +8,7 @@ from imports.review.approving import approve_all
 from imports.work import queue
 from tests.support.manifests import as_csv, imported, link
 from tests.support.review import catalogued, finish_job, fresh, rows_of
-from tests.support.rows import make_worker, run_pipeline, song, stage
+from tests.support.rows import claim, make_worker, run_pipeline, song, stage
 from tests.support.tab import Tab
 
 PAGE = "imports_batch_change"
@@ -68,7 +68,7 @@ def test_a_limited_batch_imports_the_rest(tab):
 
 def test_failures_are_grouped_by_cause_and_retried_singly_or_all(tab):
     rows = stage(*(song(f"Song {number}") for number in range(3)), at="scrape", run=False)
-    tasks = queue.claim(worker=make_worker(), stage="scrape", most=3)
+    tasks = claim(worker=make_worker(), stage="scrape", most=3)
     causes = ["The site is down.", "The site is down.", "Too slow."]
     queue.settle({task: queue.Outcome("failed", cause) for task, cause in zip(tasks, causes, strict=True)})
     assert "The site is down. 2 rows Too slow. 1 row" in tab.open(PAGE, rows[0].batch_id).text

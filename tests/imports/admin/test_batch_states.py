@@ -10,7 +10,7 @@ from imports.review.progress import progress
 from imports.stages.soundness import faults
 from imports.work import queue
 from tests.support.manifests import as_csv, imported, link
-from tests.support.rows import make_worker, run_pipeline
+from tests.support.rows import claim, make_worker, run_pipeline
 from tests.support.tab import Tab
 
 PAGE = "imports_batch_change"
@@ -23,7 +23,7 @@ def upload(count, raga="Todi", **options):
 
 
 def end_fetches(*outcomes):
-    tasks = queue.claim(worker=make_worker(), stage="scrape", most=len(outcomes))
+    tasks = claim(worker=make_worker(), stage="scrape", most=len(outcomes))
     ImportedKrithi.objects.filter(pk__in=[task.row_id for task in tasks]).update(page="unreachable")
     queue.settle(dict(zip(tasks, outcomes, strict=True)))
     run_pipeline("check")
@@ -77,7 +77,7 @@ def test_a_later_upload_leaves_the_counts_as_they_were(db):
 
 def test_a_paused_page_is_live_until_the_started_tasks_end(tab):
     batch = upload(3, fetch=True)
-    tasks = queue.claim(worker=make_worker(), stage="scrape", most=1)
+    tasks = claim(worker=make_worker(), stage="scrape", most=1)
     assert tab.open(PAGE, batch.pk).press("Pause").page.xpath("//*[@id='batch'][@data-live]")
     queue.settle(dict.fromkeys(tasks, queue.SUCCEEDED))
     assert not tab.open(PAGE, batch.pk).page.xpath("//*[@id='batch'][@data-live]")

@@ -14,7 +14,7 @@ from imports.review.approving import approve_all
 from imports.stages.fetch import commands, services
 from imports.work import leases, queue
 from tests.support.fetching import fetch, fresh, pallavi_of
-from tests.support.rows import make_worker, run_pipeline, song, stage
+from tests.support.rows import claim, make_worker, run_pipeline, song, stage
 from tests.support.site import BLOG, BROKEN, GONE, Answer
 
 on_the_database = pytest.mark.usefixtures("sound")
@@ -102,7 +102,7 @@ def test_a_refresh_that_keeps_killing_its_worker_leaves_the_row_read(site):
     rows = imported(site.add_posts(1))
     services.refresh(rows=ImportedKrithi.objects.all(), user=None)
     for _ in range(queue.ATTEMPTS):
-        queue.claim(worker=(worker := make_worker()), stage="scrape", most=1)
+        claim(worker=(worker := make_worker()), stage="scrape", most=1)
         leases.release(worker, crashed=True)
     [row] = fresh(rows)
     assert (row.page, row.scrape_error) == ("read", "It stopped or froze the worker 3 times.")

@@ -22,7 +22,7 @@ from imports.stages.intake import accept
 from imports.stages.soundness import faults
 from imports.work import jobs, queue
 from tests.support.review import as_shown, fresh, lyric, picture, take_back
-from tests.support.rows import make_worker, oldest_job, run_pipeline, song, stage
+from tests.support.rows import claim, make_worker, oldest_job, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
 ROWS = ImportedKrithi.objects
@@ -69,9 +69,9 @@ def test_a_stopped_batch_does_nothing_until_it_is_resumed(stop, lanes):
 
 def test_cancelling_takes_running_tasks_from_their_worker():
     [row] = stage(song("Endaro"), run=False)
-    tasks = queue.claim(worker=make_worker(), stage="resolve", most=5)
+    tasks = claim(worker=make_worker(), stage="resolve", most=5)
     batches.cancel(batch_id=row.batch_id)
-    assert (queue.still_held(tasks), status(row.batch)) == ([], "cancelled")
+    assert (list(queue.held(tasks[0].worker, [task.pk for task in tasks])), status(row.batch)) == ([], "cancelled")
 
 
 def test_a_change_of_names_does_not_restart_a_cancelled_import_nor_is_it_missed(monkeypatch):
@@ -100,7 +100,7 @@ def test_a_cancelled_batch_can_be_resumed_while_some_of_its_rows_run_again():
 
 def test_failures_are_grouped_by_cause_and_retried_with_fresh_attempts():
     rows = stage(song("Endaro"), song("Nagumomu"), song("Etavunara"), at="scrape", run=False)
-    tasks = queue.claim(worker=make_worker(), stage="scrape", most=5)
+    tasks = claim(worker=make_worker(), stage="scrape", most=5)
     queue.settle({task: queue.Outcome("failed", cause) for task, cause in zip(tasks, "aab", strict=True)})
     run_pipeline("check")
     batch = Batch.objects.get()

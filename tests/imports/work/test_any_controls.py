@@ -21,7 +21,7 @@ from imports.stages.pipeline import PIPELINE
 from imports.stages.soundness import faults
 from imports.work import leases, queue
 from tests.support.review import pick
-from tests.support.rows import make_worker
+from tests.support.rows import claim, make_worker
 
 pytestmark = pytest.mark.django_db
 
@@ -42,14 +42,14 @@ def batch(number):
 
 
 def fetch(number, worker):
-    tasks = queue.claim(worker=worker, stage="scrape", most=2)
+    tasks = claim(worker=worker, stage="scrape", most=2)
     queue.settle(dict.fromkeys(tasks, pick(OUTCOMES, number)))
     Task.objects.update(not_before=None)
     return bool(tasks)
 
 
 def crash(number, worker):
-    queue.claim(worker=(doomed := make_worker()), stage=pick(["scrape", "resolve", "duplicates"], number), most=2)
+    claim(worker=(doomed := make_worker()), stage=pick(["scrape", "resolve", "duplicates"], number), most=2)
     leases.release(doomed, crashed=True)
 
 

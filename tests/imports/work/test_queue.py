@@ -12,7 +12,7 @@ from imports.models.rows import READY
 from imports.review.blockers import blockers
 from imports.stages import checking
 from imports.work import chunk_sizes, counters, leases, queue
-from tests.support.rows import make_batch, make_worker, run_pipeline, song, stage
+from tests.support.rows import claim, make_batch, make_worker, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
 TITLES = ["nagumOmu ganalEni", "endarO mahAnubhAvulu", "sAmaja vara gamana"]
@@ -46,23 +46,25 @@ def test_rows_pass_every_stage_and_each_stage_finishes_once():
     assert ImportedKrithi.objects.filter(READY).count() == 3
 
 
-@pytest.mark.parametrize(("by_curator", "resolved"), [(False, 3), (True, 1)])
-def test_chunks_are_small_while_a_curator_is_at_work(monkeypatch, admin_user, by_curator, resolved):
+@pytest.mark.parametrize(("by_curator", "sizes"), [(False, [3]), (True, [1, 1, 1])])
+def test_chunks_are_small_while_a_curator_is_at_work(monkeypatch, admin_user, by_curator, sizes):
     monkeypatch.setattr(chunk_sizes, "BESIDE_A_CURATOR", 1)
+    real, chunks = checking.resolving.plan, []
+    monkeypatch.setattr(checking.resolving, "plan", lambda ids, **also: chunks.append(len(ids)) or real(ids, **also))
     staged()
     Action.objects.create(user=admin_user if by_curator else None, reversible=True)
     checking.resolve(make_worker())
-    assert Task.objects.filter(status="finished").count() == resolved
+    assert chunks == sizes
 
 
 def test_a_task_backs_off_and_fails_on_its_third_attempt_but_its_row_goes_on():
     (row,) = stage(song("nagumOmu"), at="scrape", run=False)
     worker, seen = make_worker(), []
     for _ in range(3):
-        (task,) = queue.claim(worker=worker, stage="scrape", most=9)
+        (task,) = claim(worker=worker, stage="scrape", most=9)
         queue.settle({task: queue.Outcome("retryable", "Timed out")})
         seen.append(task.status)
-        assert queue.claim(worker=worker, stage="scrape", most=9) == []
+        assert claim(worker=worker, stage="scrape", most=9) == []
         Task.objects.update(not_before=None)
     assert seen == ["retryable", "retryable", "failed"]
     assert [failure["error"] for failure in row.tasks.get(stage="scrape").failures] == ["Timed out"] * 3
@@ -74,19 +76,19 @@ def test_a_task_backs_off_and_fails_on_its_third_attempt_but_its_row_goes_on():
 def test_a_worker_that_lost_its_lease_can_neither_write_nor_claim():
     staged()
     lost = make_worker()
-    tasks = queue.claim(worker=lost, stage="resolve", most=9)
+    tasks = claim(worker=lost, stage="resolve", most=9)
     leases.release(lost, crashed=False)
-    queue.claim(worker=make_worker(), stage="resolve", most=1)
+    claim(worker=make_worker(), stage="resolve", most=1)
     with write_transaction():
-        assert queue.still_held(tasks) == []
+        assert not queue.held(lost, [task.pk for task in tasks])
     with pytest.raises(queue.LeaseLost):
-        queue.claim(worker=lost, stage="resolve", most=9)
+        claim(worker=lost, stage="resolve", most=9)
 
 
 def test_only_the_task_that_crashes_alone_is_charged():
     rows, batch = staged("scrape")
     sizes = []
-    while tasks := queue.claim(worker=(worker := make_worker()), stage="scrape", most=9):
+    while tasks := claim(worker=(worker := make_worker()), stage="scrape", most=9):
         sizes.append(len(tasks))
         if rows[1].pk in {task.row_id for task in tasks}:
             leases.release(worker, crashed=True)
@@ -118,7 +120,7 @@ def test_a_chunk_that_fails_is_halved_until_one_row_is_to_blame(monkeypatch):
 def test_sending_a_row_back_leaves_it_one_open_task():
     rows, batch = staged()
     other = make_batch("other", digest="other", stage="")
-    queue.claim(worker=make_worker(), stage="resolve", most=9)
+    claim(worker=make_worker(), stage="resolve", most=9)
     queue.enqueue(batch=other, stage="scrape", row_ids=[rows[0].pk])
     queue.enqueue(batch=batch, stage="resolve", row_ids=[rows[0].pk])
     assert list(rows[0].tasks.values_list("stage", "status", "batch")) == [("scrape", "pending", other.pk)]
@@ -131,7 +133,7 @@ def test_tasks_of_a_worker_without_a_record_are_freed():
     _, batch = staged()
     gone, living = make_worker(), make_worker()
     for worker in (gone, living):
-        queue.claim(worker=worker, stage="resolve", most=1)
+        claim(worker=worker, stage="resolve", most=1)
     Worker.objects.filter(pk=gone).delete()
     leases.release_orphans()
     assert list(Task.objects.filter(status="running").values_list("worker", flat=True)) == [living]
@@ -140,10 +142,10 @@ def test_tasks_of_a_worker_without_a_record_are_freed():
 
 def test_a_crash_only_halves_the_chunk_that_it_interrupted():
     stage(*(song(f"song {number}") for number in range(20)), run=False)
-    queue.claim(worker=(lost := make_worker()), stage="resolve", most=8)
+    claim(worker=(lost := make_worker()), stage="resolve", most=8)
     leases.release(lost, crashed=True)
     worker, sizes = make_worker(), []
-    while tasks := queue.claim(worker=worker, stage="resolve", most=8):
+    while tasks := claim(worker=worker, stage="resolve", most=8):
         queue.settle(dict.fromkeys(tasks, queue.SUCCEEDED))
         sizes.append(len(tasks))
     assert sizes == [8, 4, 4, 4]
@@ -152,11 +154,11 @@ def test_a_crash_only_halves_the_chunk_that_it_interrupted():
 def test_a_task_that_must_run_alone_waits_for_an_empty_worker_and_keeps_it_so():
     rows, _ = staged()
     Task.objects.filter(row=rows[0]).update(chunk_limit=1)
-    claim = partial(queue.claim, worker=make_worker(), stage="resolve", most=1)
-    other = claim(row=rows[1])
-    assert claim(row=rows[0]) == []
+    take = partial(claim, worker=make_worker(), stage="resolve", most=1)
+    other = take(row=rows[1])
+    assert take(row=rows[0]) == []
     queue.settle(dict.fromkeys(other, queue.SUCCEEDED))
-    assert (len(claim(row=rows[0])), claim(row=rows[2])) == (1, [])
+    assert (len(take(row=rows[0])), take(row=rows[2])) == (1, [])
 
 
 def test_other_workers_do_not_outdate_a_plan(monkeypatch):
@@ -167,11 +169,11 @@ def test_other_workers_do_not_outdate_a_plan(monkeypatch):
         planned.extend(ids)
         if len(planned) == 1:
             checking.resolve(make_worker())
-            queue.claim(worker=make_worker(), stage="duplicates", most=9)
+            claim(worker=make_worker(), stage="duplicates", most=9)
             leases.release(make_worker(), crashed=True)
         return real(ids, **also)
 
-    monkeypatch.setattr(checking, "CHUNK", 1)
+    monkeypatch.setattr(checking, "MOST_CLAIMED", 1)
     monkeypatch.setattr(checking.resolving, "plan", plan)
     checking.resolve(make_worker())
     assert len(planned) == len(set(planned)) == 2
@@ -185,16 +187,16 @@ def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
 
     def claim_the_rest():
         with closing(connection):
-            return queue.claim(worker=second, stage="resolve", most=9)
+            return claim(worker=second, stage="resolve", most=9)
 
     with ThreadPoolExecutor() as pool, write_transaction():
-        queue.claim(worker=first, stage="resolve", most=1)
+        claim(worker=first, stage="resolve", most=1)
         assert len(pool.submit(claim_the_rest).result(20)) == 2
 
 
 def test_rows_compared_while_others_are_being_resolved_find_the_same_duplicates(monkeypatch):
     rows = stage(song("nagumOmu ganalEni"), song("nagumomu ganaleni", url="https://other.example/1"), run=False)
-    monkeypatch.setattr(checking, "CHUNK", 1)
+    monkeypatch.setattr(checking, "MOST_CLAIMED", 1)
     checking.resolve(worker := make_worker())
     assert [checking.find_duplicates(worker) for _ in range(2)] == [True, False]
     run_pipeline("check")
