@@ -38,7 +38,7 @@ class Lexicon:
     def index(self, kind: str) -> NameIndex:
         if kind not in self._indexes:
             names = sorted(self.names(kind), key=lambda name: name.text)
-            self._indexes[kind] = NameIndex(kind, names, self._is_composer if kind == "raga" else None)
+            self._indexes[kind] = NameIndex(kind, names, self.index("composer") if kind == "raga" else None)
         return self._indexes[kind]
 
     def melakarta(self, raga: Term) -> int | None:
@@ -50,9 +50,6 @@ class Lexicon:
         while (parent := self.terms[raga].parent_id) and parent not in found:
             found.append(raga := parent)
         return found
-
-    def _is_composer(self, text: str) -> bool:
-        return self.match("composer", text) is not None
 
     def match(self, kind: str, text: str, composer: UUID | None = None) -> UUID | None:
         """The one entry that `text` names, if that is certain."""

@@ -44,13 +44,13 @@ def problems(before: Lexicon, after: Lexicon, kind: str, different: Collection[s
 
 
 def _name_problems(before: Lexicon, after: Lexicon, kind: str) -> Iterator[Problem]:
-    had = {name[:3] for name in before.names(kind)}
-    new = [name for name in after.names(kind) if name[:3] not in had]
+    had, names = {name[:3] for name in before.names(kind)}, after.names(kind)
+    new = [name for name in names if name[:3] not in had]
     if not new:
         return
-    old = NameIndex(kind, (name for name in after.names(kind) if name[:3] in had))
+    old = NameIndex(kind, (name for name in names if name[:3] in had))
     owners = defaultdict(set)
-    for name in after.names(kind):
+    for name in names:
         owners[exact_key(kind, name.text), name.scope].add(name.term)
     earlier: dict[str, list[Name]] = defaultdict(list)
     for name in new:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -113,10 +113,10 @@ _Table = dict[tuple[Hashable | None, str], set[Hashable]]
 class NameIndex:
     """The names of one kind: raga, tala, composer, deity or temple. Each table is built when first needed."""
 
-    def __init__(self, kind: str, names: Iterable[Name], is_composer: Callable[[str], bool] | None = None) -> None:
-        """With `is_composer`, a composer's name after a raga's is passed over."""
+    def __init__(self, kind: str, names: Iterable[Name], people: "NameIndex | None" = None) -> None:
+        """With the composers as `people`, a composer's name after a raga's is passed over."""
         self._kind = kind
-        self._is_composer = is_composer
+        self._people = people
         self._scheme = _SCHEMES[kind]
         self._names = [(name, key) for name in names if (key := exact_key(kind, name.text))]
         self._counterparts = {frozenset((n.term, n.counterpart)) for n, _ in self._names if n.counterpart is not None}
@@ -211,8 +211,8 @@ class NameIndex:
     def _read_parts(self, key: str, composer: Hashable | None) -> tuple[set[Hashable], float]:
         spelling = _spelling_of(key)
         (first, *others), numbers = ragas.split_remarks(spelling.body)
-        if is_composer := self._is_composer:
-            others = [part for part in others if self._search(part, spelling.tamil, None)[0] or not is_composer(part)]
+        if people := self._people:
+            others = [part for part in others if self._search(part, spelling.tamil, None)[0] or not people.match(part)]
         if others:
             return self._agree([first, *others], spelling.tamil, composer)
         marks = key.removesuffix(spelling.body)

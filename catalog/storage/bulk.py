@@ -24,7 +24,7 @@ MOST_VALUES = 30_000
 _TEXT = (models.CharField, models.TextField)
 _PLAIN = (*_TEXT, models.IntegerField, models.BooleanField, models.FloatField)
 _NESTED = (dict, list, tuple, type(None))
-_to_json = DjangoJSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_to_json = DjangoJSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:

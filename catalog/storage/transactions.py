@@ -13,6 +13,8 @@ from django.db.models.functions import Now
 
 from catalog.models import CatalogState
 
+PLANS_OUTSIDE = 2  # then inside the lock, so that a stream of changes cannot hold the work up for good
+
 
 class Plan(NamedTuple):
     """What was worked out with or without the write lock. Call both functions under it."""
@@ -61,15 +63,17 @@ def outdate_plans() -> None:
 def plan_then_write(make_plan: Callable[[], Plan]) -> None:
     """Plans outside the lock, and writes inside. It plans again only if what it read has changed meanwhile."""
     revisions = CatalogState.objects.values_list("revision", flat=True)
-    planned_at = revisions.get()
-    try:
-        plan = make_plan()
-    except LookupError:  # it may have read half of another writer's change
-        plan = None
-    with write_transaction(outdates_plans=False):
-        if plan is None or (revisions.get() != planned_at and not plan.is_current()):
+    for _ in range(PLANS_OUTSIDE):
+        planned_at = revisions.get()
+        try:
             plan = make_plan()
-        plan.write()
+        except LookupError:  # it may have read half of another writer's change
+            continue
+        with write_transaction(outdates_plans=False):
+            if revisions.get() == planned_at or plan.is_current():
+                return plan.write()
+    with write_transaction(outdates_plans=False):
+        return make_plan().write()
 
 
 def database_now() -> datetime:

@@ -1,10 +1,10 @@
 """Chooses each request's route, and keeps it from private addresses."""
 
+import os
 import socket
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import requests
 from django.conf import settings
@@ -16,8 +16,6 @@ from urllib3.exceptions import ConnectTimeoutError
 
 class Guard:
     def __init__(self) -> None:
-        # From the environment alone: asking macOS for its own proxy settings can crash a forked process.
-        self._proxies = getproxies_environment()
         self._allowed = {host.strip().lower() for host in settings.GRANTHA_ALLOWED_PRIVATE_HOSTS}
         self._by_name, self._by_address = HTTPAdapter(pool_connections=32), _AddressAdapter(pool_connections=32)
         self._last_used: dict[str, str] = {}
@@ -26,8 +24,7 @@ class Guard:
         """Raises `InvalidIPAddress` rather than connect to a private address."""
         parts = urlsplit(request.url or "")
         host = parts.hostname or ""
-        proxy = self._proxies.get(parts.scheme) or self._proxies.get("all")
-        proxies = {parts.scheme: proxy} if proxy and not proxy_bypass_environment(parts.netloc, self._proxies) else {}
+        proxies = {parts.scheme: proxy} if (proxy := proxy_for(request.url or "")) else {}
         if not {host, parts.netloc} & self._allowed:
             if not proxies:
                 return self._try_each_address(request, host, options)
@@ -66,6 +63,20 @@ class _AddressAdapter(HTTPAdapter):
         where, options = super().build_connection_pool_key_attributes(request, verify, cert)
         name = urlsplit(f"//{request.headers['Host']!s}").hostname
         return where, {**options, "server_hostname": name} if where["scheme"] == "https" else options
+
+
+def proxy_for(url: str) -> str:
+    """By the environment alone. urllib and requests also ask macOS, which can crash a forked process."""
+
+    def setting(name: str) -> str:
+        return os.environ.get(name, os.environ.get(name.upper(), ""))
+
+    parts = urlsplit(url)
+    exempt = {name.strip().lstrip(".") for name in setting("no_proxy").lower().split(",")} - {""}
+    hosts = (f".{parts.hostname}", f".{parts.netloc.lower()}")
+    if "*" in exempt or any(host.endswith(f".{name}") for host in hosts for name in exempt):
+        return ""
+    return setting(f"{parts.scheme}_proxy") or setting("all_proxy")
 
 
 def public_addresses(host: str) -> list[str]:

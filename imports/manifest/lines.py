@@ -46,7 +46,7 @@ class FileLine(NamedTuple):
 
 
 def pack(lines: list[FileLine]) -> bytes:
-    return zlib.compress(json.dumps(lines, ensure_ascii=False).encode(), 1)
+    return zlib.compress(json.dumps(lines, ensure_ascii=False, check_circular=False).encode(), 1)
 
 
 def unpack(part: bytes) -> list[FileLine]:

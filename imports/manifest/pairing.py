@@ -1,7 +1,7 @@
 """Which listing of a list each line of its next version is, though its link or its words have changed."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID, uuid4
@@ -77,7 +77,7 @@ def pair(list_id: int, lines: Iterable[FileLine], *, composer: str, is_whole: bo
     return pairing
 
 
-def store_keys(pairing: Pairing, lines: Iterable[FileLine]) -> None:
+def key_statements(pairing: Pairing, lines: Iterable[FileLine]) -> Iterator[bulk.Statement]:
     """Gives each paired listing its line's key, so that the lines can then be staged a chunk at a time."""
     wanted = {line.key_id for line in (lines if pairing.keys else ()) if line.key and not line.has_id}
     moved = {id: key for key, id in pairing.rows.items() if key in wanted and pairing.keys[id] != key}
@@ -85,8 +85,8 @@ def store_keys(pairing: Pairing, lines: Iterable[FileLine]) -> None:
     in_the_way += pairing.relinked
     moved |= pairing.relinked
     # In two steps, since two listings may exchange keys.
-    bulk.update_values(ImportedKrithi, ["key"], [(id, uuid4()) for id in in_the_way])
-    bulk.update_values(ImportedKrithi, ["key"], moved.items())
+    yield from bulk.update_statements(ImportedKrithi, ["key"], [(id, uuid4()) for id in in_the_way])
+    yield from bulk.update_statements(ImportedKrithi, ["key"], moved.items())
 
 
 def _relinked(pages: dict[UUID, UUID | None], old: dict[UUID, Said], new: dict[UUID, Said]) -> dict[UUID, UUID]:

@@ -126,6 +126,10 @@ class ListingResource(Resource):
     def get_import_fields(self) -> list[Field]:
         return self._used  # the stock method works them out again for each row
 
+    def import_field(self, field: Field, instance: Any, row: Any, is_m2m: bool = False, **kwargs: Any) -> None:
+        # The stock method allows for relations and defaults, in twice the time that the widgets take.
+        setattr(instance, field.attribute, field.widget.clean(row[field.column_name]))
+
     def init_instance(self, row: Any = None) -> SimpleNamespace:
         return _Listing()
 

@@ -9,12 +9,13 @@ from django.db.models import IntegerField, Subquery
 from django.db.models.functions import Coalesce
 
 from catalog.errors import Refusal
+from catalog.storage import bulk
 from imports.manifest.cells import tidy
 from imports.manifest.changes import GONE, within_limit
 from imports.manifest.limits import LONGEST_NAME
 from imports.manifest.lines import FileLine, unpack
 from imports.manifest.loading import PART_LINES, Manifest
-from imports.manifest.pairing import pair, store_keys
+from imports.manifest.pairing import key_statements, pair
 from imports.manifest.staging import Revise, mark_gone, stage_lines
 from imports.models import Batch, ManifestPart, SongList, Source
 from imports.work import counters
@@ -78,14 +79,19 @@ def open_batch(manifest: Manifest, *, list_name: str, is_whole: bool = True, **d
     return batch
 
 
+def plan_pairing(batch: Batch) -> list[bulk.Statement]:
+    """What must be written before a batch's first line is staged. Only staging changes what this reads."""
+    if batch.lines_read:
+        return []
+    pairing = pair(batch.song_list_id, _waiting(batch), composer=batch.composer, is_whole=batch.is_whole)
+    return list(key_statements(pairing, _waiting(batch)))
+
+
 def stage_part(batch: Batch, most: int, revise: Revise) -> bool:
     """Says whether the intake is over."""
     part = batch.parts.order_by("lines_before").first()
     if part is None:
         return True
-    if not batch.lines_read:
-        pairing = pair(batch.song_list_id, _waiting(batch), composer=batch.composer, is_whole=batch.is_whole)
-        store_keys(pairing, _waiting(batch))
     unread = unpack(bytes(part.content))[batch.lines_read - part.lines_before :]
     room = None if batch.limit is None else batch.limit - batch.ledger.get("staged", 0)
     allowed = list(within_limit(unread, room))

@@ -8,13 +8,11 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.formula.translate import Translator
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
-from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter, range_boundaries
 
 from imports.manifest import limits
@@ -25,11 +23,7 @@ _ESCAPE = re.compile(r"_x(005F|00[01][0-9A-F])_", re.I)
 
 
 def read_xlsx(content: bytes, archive: ZipFile) -> Iterator[Sheet]:
-    reader: Any = ExcelReader(io.BytesIO(content), read_only=True, keep_links=False)
-    reader.read_manifest()
-    reader.read_workbook()
-    found = [(sheet, part) for sheet, part in reader.parser.find_sheets() if part.Type.endswith("/worksheet")]
-    visible = {part.target: sheet.name for sheet, part in found if sheet.state == "visible"}
+    visible = _visible_sheets(archive)
     layouts = {path: _Layout(archive, path) for path in visible}
     book, room = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False), Room()
     for path, name in visible.items():
@@ -45,6 +39,25 @@ def read_xlsx(content: bytes, archive: ZipFile) -> Iterator[Sheet]:
         for numbers, places in map(_span, layout.merged):
             sheet.fill_down(numbers, places.start)
         yield sheet
+
+
+def _visible_sheets(archive: ZipFile) -> dict[str, str]:
+    """Their names, by path. A chart on a sheet of its own is no worksheet."""
+    (book,) = (it.Target for it in get_dependents(archive, "_rels/.rels") if it.Type.endswith("/officeDocument"))
+    paths = {it.Id: it.Target for it in get_dependents(archive, get_rels_path(book)) if it.Type.endswith("/worksheet")}
+    names: dict[str, str] = {}
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] == "sheet" and attributes.get("state", "visible") == "visible":
+            names.update((paths[id], attributes["name"]) for id in _ids(attributes) if id in paths)
+
+    with archive.open(book) as source:
+        parse_xml(source, start, lambda _: None, lambda _: None)
+    return names
+
+
+def _ids(attributes: dict[str, str]) -> list[str]:
+    return [value for name, value in attributes.items() if name.endswith(":id")]
 
 
 class _Layout:
@@ -86,8 +99,7 @@ class _Layout:
         elif tag == "mergeCell":
             self.merged.append(attributes["ref"])
         elif tag == "hyperlink":
-            ids = [value for name, value in attributes.items() if name.endswith(":id")]
-            self.hyperlinks += [(attributes["ref"], id, attributes.get("location", "")) for id in ids]
+            self.hyperlinks += [(attributes["ref"], id, attributes.get("location", "")) for id in _ids(attributes)]
 
     def _text(self, text: str) -> None:
         if self._formula is not None:

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from typing import cast
 from uuid import UUID
 
+from django.db.models import Q
+
 from catalog import lexicon as lexicons
 from catalog.ids import derive
 from catalog.lexicon import Lexicon, current_lexicon
@@ -15,6 +17,7 @@ from imports.models import Mention, Resolution
 from imports.naming import lookup_keys
 
 MOST_SPELLINGS = 200_000
+READ_SINGLY = 12  # enough for a decision, which need not wait for all the stored answers
 Key = tuple[str, str, UUID | None]
 
 
@@ -23,8 +26,7 @@ class Resolver:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        stored = Resolution.objects.values_list("kind", "key", "scope", "term")
-        self._by_key: dict[Key, UUID] = {(kind, key, scope): term for kind, key, scope, term in stored}
+        self._by_key: dict[Key, UUID] = {}
         self._by_spelling: dict[Key, UUID | None] = {}
         self._unsaved: list[Resolution] = []
 
@@ -42,8 +44,14 @@ class Resolver:
     def is_overgrown(self) -> bool:
         return len(self._by_spelling) > MOST_SPELLINGS
 
+    def _read(self, which: Q) -> None:
+        stored = Resolution.objects.filter(which).values_list("kind", "key", "scope", "term")
+        self._by_key |= {(kind, key, scope): term for kind, key, scope, term in stored}
+
     def _look_up(self, kind: str, text: str, scope: UUID | None) -> UUID | None:
         key = exact_key(kind, text)
+        if len(self._by_spelling) <= READ_SINGLY:
+            self._read(Q(kind=kind, key=key, scope=scope) if len(self._by_spelling) < READ_SINGLY else Q())
         if (kind, key, scope) not in self._by_key:
             match = self.lexicon.index(kind).match(text, scope)
             if match is None:

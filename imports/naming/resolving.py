@@ -137,7 +137,7 @@ def _numbered(derived: DerivedRow) -> Mentions:
 
 
 def _mention_statements(mentions: Mapping[UUID, Mentions]) -> Iterator[bulk.Statement]:
-    fresh = [(row, *mention, unknown) for row, own in mentions.items() for mention, unknown in own.items()]
+    fresh: list[Any] = [(row, *mention, unknown) for row, own in mentions.items() for mention, unknown in own.items()]
     yield from bulk.insert_statements(Mention, MENTION_FIELDS, fresh)
     yield from lookup_keys.filing({(kind, spelling, number) for _, kind, spelling, _, _, number, _ in fresh})
 

@@ -12,7 +12,7 @@ from imports import duplicates
 from imports.models import Stage, Task
 from imports.naming import resolving
 from imports.work import crashes, queue
-from imports.work.chunk_sizes import chunk_size, grown
+from imports.work.chunk_sizes import chunk_size, curator_at_work, grown
 
 CHUNK, MOST_CLAIMED = 1000, 4000
 PlanRows = Callable[[list[UUID]], Plan]
@@ -30,11 +30,14 @@ def find_duplicates(worker: UUID) -> bool:
 
 
 def _run(worker: UUID, stage: str, plan_rows: PlanRows) -> bool:
-    if not (lines := queue.due(stage).values_list("batch__line_count", flat=True)[:1]):
+    # Beside a curator the stages take turns, which leaves a processor for the admin.
+    turn = {"batch__stage": stage} if curator_at_work() else {}
+    if not (lines := queue.due(stage).filter(**turn).values_list("batch__line_count", flat=True)[:1]):
         return False
     size = partial(chunk_size, grown(CHUNK, lines[0], most_times=2))
     # On SQLite a claim for every chunk would have two workers wait for each other's writes in turn.
-    claimed = list(queue.claim(worker=worker, stage=stage, most=min(4 * size(), MOST_CLAIMED)).values_list("pk", "row"))
+    most = min(4 * size(), MOST_CLAIMED)
+    claimed = list(queue.claim(worker=worker, stage=stage, most=most, **turn).values_list("pk", "row"))
     remaining = iter(claimed)
     for first in remaining:
         rows = dict([first, *islice(remaining, size() - 1)])

@@ -20,6 +20,7 @@ from imports.manifest.versions import (
     is_first_version,
     name_of_list,
     open_batch,
+    plan_pairing,
     stage_part,
 )
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
@@ -104,13 +105,15 @@ def carry_on(batch: Batch, *, fetch: bool = True, limit: int | None = None, user
 def work(worker: UUID) -> bool:
     """Stages a chunk of the oldest batch, so that two imports at once end as if one had followed the other."""
     if batch := leases.take(Batch.objects.filter(stage=Stage.INTAKE), worker):
-        # New rows concern no one else. A later version's corrections reach candidates and krithis.
-        lock = transaction.atomic() if is_first_version(batch) else write_transaction(outdates_plans=False)
         held = counters.locked_batches().filter(pk=batch.pk, worker=worker)
-        with crashes.guard(held), lock:
-            for current in held.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE):
-                _stage_chunk(current)
-            held.update(worker=None, crashes=0, error="")
+        with crashes.guard(held):
+            pairing = [] if batch.is_hopeless else plan_pairing(batch)
+            # New rows concern no one else. A later version's corrections reach candidates and krithis.
+            with transaction.atomic() if is_first_version(batch) else write_transaction(outdates_plans=False):
+                for current in held.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE):
+                    bulk.execute(pairing)
+                    _stage_chunk(current)
+                held.update(worker=None, crashes=0, error="")
     return batch is not None
 
 

@@ -22,8 +22,12 @@ def grown(usual: int, total: int, *, most_times: int = 6) -> int:
 
 
 def chunk_size(usual: int) -> int:
+    return min(usual, BESIDE_A_CURATOR) if curator_at_work() else usual
+
+
+def curator_at_work() -> bool:
     decisions = Action.objects.filter(user__isnull=False, reversible=True, job=None)
     latest = Action.objects.filter(pk__in=decisions.order_by("-pk").values("pk")[:1])
     decided = latest.filter(created_at__gt=Now() - CURATOR_AWAY).values("created_at")
     looked = Worker.objects.filter(review_opened_at__gt=Now() - CURATOR_AWAY).values("review_opened_at")
-    return min(usual, BESIDE_A_CURATOR) if decided.union(looked) else usual
+    return bool(decided.union(looked))

@@ -1,7 +1,7 @@
 """The task queue. A task is one stage of one row, and settling it opens the row's next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -154,7 +154,7 @@ def _conclude(task: Task, outcome: Outcome, lock: WriteLock) -> str:
     return "retryable"
 
 
-def _pass_on(tasks: list[tuple[int, str, UUID, UUID | None]], tally: Tally) -> None:
+def _pass_on(tasks: Iterable[tuple[int, str, UUID, UUID | None]], tally: Tally) -> None:
     onward: dict[tuple[int, str], dict[UUID, UUID | None]] = defaultdict(dict)
     for batch, stage, row, source in tasks:
         onward[batch, stage][row] = source

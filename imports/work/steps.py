@@ -24,7 +24,7 @@ class Step(NamedTuple):
         return import_string(self.function)(worker)
 
     def records(self) -> QuerySet[Any]:
-        running = self.model._default_manager.filter(status=Work.Status.RUNNING).order_by()
+        running: QuerySet[Any] = self.model._default_manager.filter(status=Work.Status.RUNNING).order_by()
         return running.filter(stage__in=self.stages) if self.stages else running
 
 

@@ -86,7 +86,7 @@ def _decide_and_undo(curator, address, button):
 
 
 def rival_manifests(subject):
-    """Two that give the same links different songs. In turn they keep an import running, and add no more rows."""
+    """Two versions of a list, with different songs at the same links. In turn they keep an import running."""
     first, second = (list(islice(subject.rows, IMPORT_ROWS)) for _ in range(2))
     second = [song | {LINK: row[LINK]} for song, row in zip(second, first, strict=True)]
     return cycle([subject.manifest_of(first), subject.manifest_of(second)])
@@ -98,5 +98,5 @@ def keep_importing(subject, manifests):
 
     if not is_importing():
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        subject.start("import_manifest", "--no-fetch", "--anew", next(manifests), **quiet)
+        subject.start("import_manifest", "--no-fetch", "--anew", "--list", "rivals", next(manifests), **quiet)
         wait_until(is_importing)

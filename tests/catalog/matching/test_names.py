@@ -151,7 +151,8 @@ def test_an_alias_for_a_whole_cell_answers_only_that_cell():
 
 
 def test_a_composer_after_a_raga_is_passed_over_but_another_raga_is_not():
-    index = NameIndex("raga", [Name(1, "Todi"), Name(2, "Kalki")], is_composer=lambda text: text in ("kalki", "gnb"))
+    people = NameIndex("composer", [Name(3, "Kalki"), Name(4, "GNB")])
+    index = NameIndex("raga", [Name(1, "Todi"), Name(2, "Kalki")], people)
     assert index.match("Todi (GNB)").term == 1
     assert index.match("Todi (Kalki)") is index.match("Todi (Someone)") is None
 

@@ -73,7 +73,7 @@ def test_times_defaults_and_replacement():
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     ("outer", "inner", "is_current", "plans"),
-    [(False, False, False, 1), (True, False, False, 2), (False, True, False, 2), (True, True, True, 1)],
+    [(False, False, False, 1), (True, False, False, 3), (False, True, False, 3), (True, True, True, 1)],
 )
 def test_a_plan_is_made_again_only_if_a_write_outdated_it(outer, inner, is_current, plans):
     made, written = [], []

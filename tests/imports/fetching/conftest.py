@@ -3,7 +3,6 @@ import os
 import pytest
 
 from imports.fetching import outages, pacing
-from imports.stages.fetch import lane
 from imports.stages.soundness import faults
 from imports.work import queue
 from tests.support.site import Site
@@ -20,7 +19,6 @@ def site(monkeypatch, settings):
         settings.GRANTHA_HOST_RATE = settings.GRANTHA_GLOBAL_RATE = 600_000
         monkeypatch.setattr(queue, "BACKOFF_SECONDS", (-1, -1))
         monkeypatch.setattr(outages, "PROBE_PAUSES", (0.01, 0.01))
-        monkeypatch.setattr(lane, "REST_SECONDS", 0.01)
         monkeypatch.setattr(pacing, "HANDOVER_SECONDS", 0)
         yield site
 

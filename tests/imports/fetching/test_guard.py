@@ -70,6 +70,19 @@ def test_a_host_exempt_from_the_proxy_is_guarded(site, resolver, monkeypatch):
     assert site.log == []
 
 
+@pytest.mark.parametrize(
+    ("exempt", "is_direct"),
+    [
+        *[(it, True) for it in ("*", "a.songs.example", "x, .Songs.example", "songs.example:8080")],
+        *[(it, False) for it in ("", ",", "ngs.example", "songs.example:80", "b.songs.example")],
+    ],
+)
+def test_no_proxy_names_hosts_with_their_subdomains(site, monkeypatch, exempt, is_direct):
+    monkeypatch.setenv("NO_PROXY", exempt)
+    monkeypatch.delenv("no_proxy", raising=False)
+    assert guard.proxy_for("http://a.songs.example:8080/") == ("" if is_direct else site.env["http_proxy"])
+
+
 @pytest.mark.parametrize("address", ["10.0.0.1", "192.168.0.1", "169.254.0.1", "100.64.0.1", "0.0.0.0"])
 def test_a_name_that_resolves_to_a_private_address_gets_no_connection(direct, resolver, address):
     resolver["inside.example"] = address

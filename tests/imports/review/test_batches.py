@@ -116,7 +116,7 @@ def test_failures_are_grouped_by_cause_and_retried_with_fresh_attempts():
 
 def test_time_remaining_follows_the_pace_and_ignores_a_pause(monkeypatch):
     stage(*(song(f"Song {number}") for number in range(4)), run=False)
-    monkeypatch.setattr(checking, "CHUNK", 1)
+    monkeypatch.setattr(checking, "MOST_CLAIMED", 1)
     assert progress(Batch.objects.get()).seconds_left is None
     checking.resolve(make_worker())
     Batch.objects.update(timed_from=F("timed_from") - timedelta(seconds=100))

@@ -1,6 +1,8 @@
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 from django.db import connection
@@ -10,9 +12,10 @@ from catalog.storage.transactions import write_transaction
 from imports.models import ImportedKrithi, Task, Worker
 from imports.models.rows import READY
 from imports.review.blockers import blockers
-from imports.stages import checking
-from imports.work import chunk_sizes, counters, leases, queue
-from tests.support.rows import claim, make_batch, make_worker, run_pipeline, song, stage
+from imports.stages import checking, intake, pipeline
+from imports.work import chunk_sizes, counters, leases, queue, supervisor
+from tests.support.manifests import as_csv, link
+from tests.support.rows import claim, make_batch, make_worker, run_pipeline, song, stage, stage_chunk
 
 pytestmark = pytest.mark.django_db
 TITLES = ["nagumOmu ganalEni", "endarO mahAnubhAvulu", "sAmaja vara gamana"]
@@ -55,6 +58,30 @@ def test_chunks_are_small_while_a_curator_is_at_work(monkeypatch, admin_user, by
     Action.objects.create(user=admin_user if by_curator else None, reversible=True)
     checking.resolve(make_worker())
     assert chunks == sizes
+
+
+def test_beside_a_curator_the_stages_take_turns(monkeypatch, admin_user):
+    staged()
+    Action.objects.create(user=admin_user, reversible=True)
+    monkeypatch.setattr(checking, "MOST_CLAIMED", 2)
+    checking.resolve(worker := make_worker())
+    assert not checking.find_duplicates(worker)
+    checking.resolve(worker)
+    assert checking.find_duplicates(worker)
+
+
+def test_a_second_cluster_shares_only_the_resolving(monkeypatch):
+    monkeypatch.setattr(supervisor, "ClusterProcess", Mock())
+    staged()
+    staged(at="scrape")
+    for _ in range(2):
+        pipeline.workers()._tick()
+    assert Counter(Worker.objects.values_list("lane", flat=True)) == {
+        "supervisor": 2,
+        "resolve": 2,
+        "match": 1,
+        "fetch": 1,
+    }
 
 
 def test_a_task_backs_off_and_fails_on_its_third_attempt_but_its_row_goes_on():
@@ -192,6 +219,20 @@ def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
     with ThreadPoolExecutor() as pool, write_transaction():
         claim(worker=first, stage="resolve", most=1)
         assert len(pool.submit(claim_the_rest).result(20)) == 2
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_a_new_list_is_staged_without_the_write_lock():
+    intake.accept(name="songs.csv", content=as_csv(["Endaro", "Sri", link(1)]), user=None, fetch=False)
+
+    def stage_it():
+        with closing(connection):
+            return stage_chunk()
+
+    with ThreadPoolExecutor() as pool, write_transaction():
+        assert pool.submit(stage_it).result(20)
+    assert ImportedKrithi.objects.get().title == "Endaro"
 
 
 def test_rows_compared_while_others_are_being_resolved_find_the_same_duplicates(monkeypatch):
