@@ -73,6 +73,14 @@ def test_a_restore_brings_back_every_record_and_frees_running_tasks(admin_user, 
     assert faults() == []
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL cannot hold a NUL")
+@pytest.mark.django_db
+def test_text_is_not_cut_at_a_nul():
+    Group.objects.create(name="before\0after")
+    restoring.restore(io.BytesIO(backup()))
+    assert "before\0after" in Group.objects.values_list("name", flat=True)
+
+
 @pytest.mark.django_db
 def test_a_damaged_or_foreign_file_restores_nothing():
     content, before = backup(), everything()

@@ -224,7 +224,7 @@ def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 @pytest.mark.django_db(transaction=True)
 def test_a_new_list_is_staged_without_the_write_lock():
-    intake.accept(name="songs.csv", content=as_csv(["Endaro", "Sri", link(1)]), user=None, fetch=False)
+    intake.accept(name="songs.csv", content=as_csv(["Endaro", "Sri", link(1)]).encode(), user=None, fetch=False)
 
     def stage_it():
         with closing(connection):
