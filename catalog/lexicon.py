@@ -13,6 +13,7 @@ class Lexicon:
     def __init__(self, version: UUID, terms: dict[UUID, Term], aliases: dict[UUID, list[Spelling]]) -> None:
         self.version, self.terms, self.aliases = version, terms, aliases
         self.scopes = {self.surviving(scope) for own in aliases.values() for _, scope in own if scope}
+        self._names: dict[str, list[Name]] = {}
         self._indexes: dict[str, NameIndex] = {}
 
     @classmethod
@@ -27,13 +28,15 @@ class Lexicon:
         return [term for term in self.terms.values() if term.kind == kind and not term.merged_into_id]
 
     def names(self, kind: str) -> list[Name]:
-        live = self.live(kind)
-        names = [Name(term.id, term.name, None, term.counterpart_id, self.melakarta(term)) for term in live]
-        return names + [
-            Name(term.id, text, scope and self.surviving(scope))
-            for term in live
-            for text, scope in self.aliases.get(term.id, ())
-        ]
+        if kind not in self._names:
+            live = self.live(kind)
+            names = [Name(term.id, term.name, None, term.counterpart_id, self.melakarta(term)) for term in live]
+            self._names[kind] = names + [
+                Name(term.id, text, scope and self.surviving(scope))
+                for term in live
+                for text, scope in self.aliases.get(term.id, ())
+            ]
+        return self._names[kind]
 
     def index(self, kind: str) -> NameIndex:
         if kind not in self._indexes:

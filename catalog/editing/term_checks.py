@@ -7,7 +7,7 @@ from uuid import UUID
 
 from catalog.errors import Refusal
 from catalog.lexicon import Lexicon
-from catalog.matching.names import Name, NameIndex, exact_key, lookup_keys
+from catalog.matching.names import Name, NameIndex, lookup_keys
 from catalog.models import Term
 from catalog.vocabulary.scales import melakarta_notes, notes_outside
 
@@ -44,14 +44,12 @@ def problems(before: Lexicon, after: Lexicon, kind: str, different: Collection[s
 
 
 def _name_problems(before: Lexicon, after: Lexicon, kind: str) -> Iterator[Problem]:
-    had, names = {name[:3] for name in before.names(kind)}, after.names(kind)
-    new = [name for name in names if name[:3] not in had]
+    had, has = ({name[:3]: name for name in lexicon.names(kind)} for lexicon in (before, after))
+    new = [name for key, name in has.items() if key not in had]
     if not new:
         return
-    old = NameIndex(kind, (name for name in names if name[:3] in had))
-    owners = defaultdict(set)
-    for name in names:
-        owners[exact_key(kind, name.text), name.scope].add(name.term)
+    is_none_gone = len(has) == len(had) + len(new)
+    old = before.index(kind) if is_none_gone else NameIndex(kind, (name for key, name in has.items() if key in had))
     earlier: dict[str, list[Name]] = defaultdict(list)
     for name in new:
         id, keys = cast(UUID, name.term), lookup_keys(kind, name.text)
@@ -59,7 +57,7 @@ def _name_problems(before: Lexicon, after: Lexicon, kind: str) -> Iterator[Probl
         for key in keys:
             earlier[key].append(name)
         is_own_name = name.text == after.terms[id].name
-        if same := owners[exact_key(kind, name.text), name.scope] - {id}:
+        if same := after.index(kind).owners(name.text, name.scope) - {id}:
             message = f"“{name.text}” is already in the vocabulary, as a name of the {kind} {_quoted(same, after)}."
             yield Problem(id, message)
         elif like := _taken_from(name, old, is_own_name) or _taken_from(name, neighbours, is_own_name):

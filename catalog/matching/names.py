@@ -135,6 +135,10 @@ class NameIndex:
         """The entry that the text is matched to, or those between which a curator is asked."""
         return self._find(exact_key(self._kind, text), composer)[0]
 
+    def owners(self, text: str, scope: Hashable | None) -> set[Hashable]:
+        """The entries that have this very name, in this very scope."""
+        return self._exact.get((scope, exact_key(self._kind, text)), set())
+
     def suggest(self, text: str, composer: Hashable | None = None, limit: int = 5) -> list[Suggestion]:
         """Entries that the text may name, best first."""
         key = exact_key(self._kind, text)
