@@ -1,4 +1,4 @@
-"""Many rows in one statement, sent as JSON. So they can hold no bytes, and no text with a NUL.
+"""Many rows in one statement, sent as JSON. So they can hold no bytes, no NaN, and no text with a NUL.
 
 Django's bulk methods send SQLite 999 values at a time and compile an expression for each value; these do neither.
 With `bulk_create` in their place an import or a bulk approve takes twice the time. Use it for all else.

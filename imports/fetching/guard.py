@@ -69,11 +69,11 @@ def proxy_for(url: str) -> str:
     """By the environment alone. urllib and requests also ask macOS, which can crash a forked process."""
 
     def setting(name: str) -> str:
-        return os.environ.get(name, os.environ.get(name.upper(), ""))
+        return os.environ.get(name, next((value for key, value in os.environ.items() if key.lower() == name), ""))
 
     parts = urlsplit(url)
     exempt = {name.strip().lstrip(".") for name in setting("no_proxy").lower().split(",")} - {""}
-    hosts = (f".{parts.hostname}", f".{parts.netloc.lower()}")
+    hosts = (f".{parts.hostname}", f".[{parts.hostname}]", f".{parts.netloc.lower()}")
     if "*" in exempt or any(host.endswith(f".{name}") for host in hosts for name in exempt):
         return ""
     return setting(f"{parts.scheme}_proxy") or setting("all_proxy")

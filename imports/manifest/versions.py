@@ -57,16 +57,12 @@ def earlier_batch(manifest: Manifest, list_name: str, composer: str) -> Batch | 
     return None if latest.lines_read < latest.line_count and later.exists() else latest
 
 
-def is_first_version(batch: Batch) -> bool:
-    """Whether its list has no listings but those that it has staged itself, so that it can correct none."""
-    return batch.starts_list and not Batch.objects.filter(song_list=batch.song_list_id).exclude(pk=batch.pk).exists()
-
-
 def open_batch(manifest: Manifest, *, list_name: str, is_whole: bool = True, **details: Any) -> Batch:
     song_list = _list_for(manifest, list_name)
+    has_others = Batch.objects.filter(song_list=song_list.pk).update(starts_list=False)
     batch = Batch.objects.create(
         song_list_id=song_list.pk,
-        starts_list=not song_list.listings.exists(),
+        starts_list=not (has_others or song_list.listings.exists()),
         is_whole=is_whole and manifest.is_whole,
         digest=manifest.digest,
         headers=manifest.headers,
@@ -80,7 +76,7 @@ def open_batch(manifest: Manifest, *, list_name: str, is_whole: bool = True, **d
 
 
 def plan_pairing(batch: Batch) -> list[bulk.Statement]:
-    """What must be written before a batch's first line is staged. Only staging changes what this reads."""
+    """What must be written before a batch's first line is staged. No other list is staged meanwhile."""
     if batch.lines_read:
         return []
     pairing = pair(batch.song_list_id, _waiting(batch), composer=batch.composer, is_whole=batch.is_whole)

@@ -15,6 +15,7 @@ from openpyxl.formula.translate import Translator
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter, range_boundaries
 
+from catalog.errors import Refusal
 from imports.manifest import limits
 from imports.manifest.sheets import Room, Sheet, parse_xml
 
@@ -43,7 +44,10 @@ def read_xlsx(content: bytes, archive: ZipFile) -> Iterator[Sheet]:
 
 def _visible_sheets(archive: ZipFile) -> dict[str, str]:
     """Their names, by path. A chart on a sheet of its own is no worksheet."""
-    (book,) = (it.Target for it in get_dependents(archive, "_rels/.rels") if it.Type.endswith("/officeDocument"))
+    main = next(it for it in get_dependents(archive, "_rels/.rels") if it.Type.endswith("/officeDocument"))
+    if "purl.oclc.org/ooxml" in main.Type:
+        raise Refusal("The file was saved as “Strict Open XML”. Save it as “Excel Workbook” or as “CSV UTF-8”.")
+    book = main.Target
     paths = {it.Id: it.Target for it in get_dependents(archive, get_rels_path(book)) if it.Type.endswith("/worksheet")}
     names: dict[str, str] = {}
 

@@ -16,7 +16,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="batch",
             name="starts_list",
-            field=models.BooleanField(default=False, help_text="Its list had no listings when it was accepted."),
+            field=models.BooleanField(default=False, help_text="Its list has never had another version."),
         ),
         migrations.AddField(
             model_name="worker",

@@ -47,7 +47,7 @@ class Batch(Work):
     name = models.TextField()
     song_list = models.ForeignKey(SongList, models.PROTECT, related_name="versions", verbose_name="list")
     is_whole = models.BooleanField(default=True, help_text="It holds the whole list, so a line that it lacks is gone.")
-    starts_list = models.BooleanField(default=False, help_text="Its list had no listings when it was accepted.")
+    starts_list = models.BooleanField(default=False, help_text="Its list has never had another version.")
     digest = models.CharField(max_length=64, db_index=True, editable=False)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

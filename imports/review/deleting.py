@@ -66,6 +66,8 @@ def delete_batch(*, batch_id: int, user: Any) -> Job:
 
 def delete_rows(ids: Collection[UUID], *, journal: Journal, batch_id: int, last: str) -> Counter[str]:
     """A job's handler. The batch itself goes with the `last` row."""
+    # A list is staged without the write lock, and may be about to cite a page that these rows leave behind.
+    list(counters.locked_batches().filter(stage=Stage.INTAKE, status=Batch.Status.RUNNING).values_list("pk"))
     lines = ManifestLine.objects.filter(row__in=ids).values_list("pk", "row", "batch", "outcome", named=True)
     ours = {line.row for line in lines if line.batch == batch_id}
     next_batches = {

@@ -17,7 +17,6 @@ from imports.manifest.versions import (
     batch_name,
     composer_name,
     earlier_batch,
-    is_first_version,
     name_of_list,
     open_batch,
     plan_pairing,
@@ -106,28 +105,37 @@ def work(worker: UUID) -> bool:
     """Stages a chunk of the oldest batch, so that two imports at once end as if one had followed the other."""
     if batch := leases.take(Batch.objects.filter(stage=Stage.INTAKE), worker):
         held = counters.locked_batches().filter(pk=batch.pk, worker=worker)
+        running = held.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE)
         with crashes.guard(held):
             pairing = [] if batch.is_hopeless else plan_pairing(batch)
             # New rows concern no one else. A later version's corrections reach candidates and krithis.
-            with transaction.atomic() if is_first_version(batch) else write_transaction(outdates_plans=False):
-                for current in held.filter(status=Batch.Status.RUNNING, stage=Stage.INTAKE):
+            with transaction.atomic() if batch.starts_list else write_transaction(outdates_plans=False):
+                if current := running.first():
                     bulk.execute(pairing)
-                    _stage_chunk(current)
-                held.update(worker=None, crashes=0, error="")
+                is_over = current and _stage_chunk(current)
+            if current and is_over:
+                # The end of a batch can start an approval, and the write lock must be taken before the batch's.
+                with write_transaction(outdates_plans=False):
+                    for unchanged in running.filter(limit=current.limit):
+                        _end_intake(unchanged)
+            held.update(worker=None, crashes=0, error="")
     return batch is not None
 
 
-def _stage_chunk(batch: Batch) -> None:
+def _stage_chunk(batch: Batch) -> bool:
+    """Says whether the intake is over. Asked again, it stages nothing and says the same."""
     if batch.is_hopeless:
         counters.log_event(batch, f"Paused: the file could not be read. {batch.error}", is_problem=True)
         Batch.objects.filter(pk=batch.pk).update(status=Batch.Status.PAUSED)
-        return
+        return False
     most = chunk_size(grown(PART_LINES, batch.line_count))
-    if any(stage_part(batch, most - done, revise) for done in range(0, most, PART_LINES)):
-        batch.refresh_from_db(fields=["counters"])
-        if left := batch.line_count - batch.lines_read:
-            counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")
-        counters.advance(batch, intake_done=True)
+    return any(stage_part(batch, most - done, revise) for done in range(0, most, PART_LINES))
+
+
+def _end_intake(batch: Batch) -> None:
+    if left := batch.line_count - batch.lines_read:
+        counters.log_event(batch, f"Stopped after {batch.limit:,} rows, as asked. Lines left: {left:,}.")
+    counters.advance(batch, intake_done=True)
 
 
 def _resume(batch: Batch, user: Any) -> None:

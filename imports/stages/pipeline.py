@@ -19,6 +19,6 @@ PIPELINE = [
 ]
 
 
-def workers(*, standby: bool = False) -> Supervisor:
-    """They run for the length of a `with` block. On `standby` they start only if no others live."""
-    return Supervisor(PIPELINE, standby=standby)
+def workers(*, standby: bool = False, paused: bool = False) -> Supervisor:
+    """They run for the length of a `with` block. `Supervisor` explains the options."""
+    return Supervisor(PIPELINE, standby=standby, paused=paused)

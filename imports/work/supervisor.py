@@ -40,12 +40,15 @@ def workers_alive() -> bool:
 
 
 class Supervisor:
-    """Runs in a thread for the length of a `with` block. On `standby` it starts a cluster only if no other lives."""
+    """Runs in a thread for the length of a `with` block. On `standby` it starts a cluster only if no other lives.
 
-    def __init__(self, steps: list[Step], *, standby: bool = False) -> None:
+    While `paused`, its cluster starts up but is given no work.
+    """
+
+    def __init__(self, steps: list[Step], *, standby: bool = False, paused: bool = False) -> None:
         self.database_error = ""  # the latest database fault, its workers' included
         self.steps = steps
-        self._standby = standby
+        self._standby, self._paused = standby, paused
         self._id = uuid4()
         self._cluster: ClusterProcess | None = None
         self._stopping = False
@@ -60,6 +63,10 @@ class Supervisor:
         self._stopping = True
         self.wake()
         self._thread.join()
+
+    def resume(self) -> None:
+        self._paused = False
+        self.wake()
 
     def wake(self) -> None:
         """Has it look for work now, not at its next tick."""
@@ -97,7 +104,7 @@ class Supervisor:
         if self._standby and covered and not self._cluster:
             return None
         self._cluster = self._cluster or ClusterProcess(self._id.hex, [it.warm_up for it in self.steps if it.warm_up])
-        lanes = lanes_with_work(self.steps)
+        lanes = set[str]() if self._paused else lanes_with_work(self.steps)
         if SUPERVISOR in ours:
             self._renew(ours[SUPERVISOR])
         elif lanes or not self._standby:  # a command that finds nothing to do writes nothing

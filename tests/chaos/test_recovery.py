@@ -104,6 +104,17 @@ def test_another_cluster_takes_over_from_one_that_freezes_midway(installation, s
     assert_whole(installation)
 
 
+def test_no_fetch_asks_for_no_page_of_an_interrupted_import(installation, site, tmp_path):
+    manifest = write_manifest(tmp_path / "songs.csv", site.add_posts(1000))  # the workers are up before it is validated
+    first = installation.start("import_manifest", manifest, stderr=subprocess.DEVNULL)
+    wait_until(lambda: len(site.log) > 3)
+    first.terminate()
+    first.wait()
+    asked = len(site.log)
+    assert "Pages not fetched" in installation.run("import_manifest", "--no-fetch", manifest)
+    assert len(site.log) == asked
+
+
 def test_work_resumes_after_a_power_cut_and_a_new_secret_key(installation, site, manifest):
     importing = installation.start("import_manifest", manifest)
     wait_until(lambda: len(site.log) > 20)

@@ -42,7 +42,8 @@ class Command(commands.Command):
         if dry_run:
             return self._preview(_distinct(files, given["list"], choice), given["list"], options)
         options |= {"user": None, "fetch": not no_fetch, "auto_approve": auto_approve, "list_name": given["list"]}
-        with workers(standby=True) as supervisor:  # they start while the files are being validated
+        # They start up while the files are validated, but must not carry on a batch whose options are about to change.
+        with workers(standby=True, paused=True) as supervisor:
             manifests = _distinct(files, given["list"], choice)
             known = Batch.objects.filter(digest__in=[manifest.digest for _, manifest in manifests])
             effects_before, notes = dict(known.values_list("pk", "effects")), dict[int, list[str]]()
@@ -50,6 +51,7 @@ class Command(commands.Command):
                 remarks = remarks_on(manifest, name=name, list_name=given["list"])
                 notes |= {batch.pk: remarks for batch in take_in(manifest, name=name, **options)}
             del manifests, manifest
+            supervisor.resume()
             wait_for(list(notes), supervisor)
         for batch in Batch.objects.filter(pk__in=notes).select_related("song_list").order_by("pk"):
             self.say(f"Batch {batch.pk}: {batch}")

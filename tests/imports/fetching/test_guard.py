@@ -83,6 +83,15 @@ def test_no_proxy_names_hosts_with_their_subdomains(site, monkeypatch, exempt, i
     assert guard.proxy_for("http://a.songs.example:8080/") == ("" if is_direct else site.env["http_proxy"])
 
 
+def test_a_proxy_variable_may_be_in_any_case_and_an_exempt_address_in_brackets(monkeypatch):
+    for name in ("https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("Https_Proxy", "http://127.0.0.1:9")
+    monkeypatch.setenv("No_Proxy", "[::1]")
+    assert guard.proxy_for("https://songs.example/") == "http://127.0.0.1:9"
+    assert guard.proxy_for("https://[::1]:8443/") == ""
+
+
 @pytest.mark.parametrize("address", ["10.0.0.1", "192.168.0.1", "169.254.0.1", "100.64.0.1", "0.0.0.0"])
 def test_a_name_that_resolves_to_a_private_address_gets_no_connection(direct, resolver, address):
     resolver["inside.example"] = address

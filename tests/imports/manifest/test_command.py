@@ -1,5 +1,6 @@
 import io
 from contextlib import nullcontext
+from unittest.mock import Mock
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -78,7 +79,7 @@ def test_a_renamed_file_is_a_new_list_unless_its_list_is_named(path):
 
 
 def test_a_list_remembers_its_columns_while_its_file_has_as_many(path, monkeypatch):
-    monkeypatch.setattr("imports.management.commands.import_manifest.workers", lambda standby: nullcontext())
+    monkeypatch.setattr("imports.management.commands.import_manifest.workers", lambda **_: nullcontext(Mock()))
     monkeypatch.setattr("imports.management.commands.import_manifest.wait_for", lambda *_: None)
     path.write_text("Abheri,Nagumomu\n")
     run(path, "--columns", "raga,title")

@@ -178,6 +178,16 @@ def test_a_damaged_workbook_or_another_archive_is_refused():
             lines_of(content)
 
 
+def test_a_strict_workbook_is_refused_by_name():
+    strict = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(as_xlsx(*ROWS))) as usual, zipfile.ZipFile(strict, "w") as archive:
+        for name in usual.namelist():
+            namespaces = b"schemas.openxmlformats.org/officeDocument/2006", b"purl.oclc.org/ooxml/officeDocument"
+            archive.writestr(name, usual.read(name).replace(*namespaces))
+    with pytest.raises(Refusal, match="Strict Open XML"):
+        lines_of(strict.getvalue())
+
+
 def test_a_workbook_past_a_limit_is_refused(monkeypatch):
     with pytest.raises(Refusal, match="Line 2 has more than 200 columns"):
         lines_of(as_xlsx(*ROWS, change=lambda sheet: sheet.cell(2, 16_000, "far")))

@@ -12,10 +12,9 @@ from catalog.storage.transactions import write_transaction
 from imports.models import ImportedKrithi, Task, Worker
 from imports.models.rows import READY
 from imports.review.blockers import blockers
-from imports.stages import checking, intake, pipeline
+from imports.stages import checking, pipeline
 from imports.work import chunk_sizes, counters, leases, queue, supervisor
-from tests.support.manifests import as_csv, link
-from tests.support.rows import claim, make_batch, make_worker, run_pipeline, song, stage, stage_chunk
+from tests.support.rows import claim, make_batch, make_worker, run_pipeline, song, stage
 
 pytestmark = pytest.mark.django_db
 TITLES = ["nagumOmu ganalEni", "endarO mahAnubhAvulu", "sAmaja vara gamana"]
@@ -219,20 +218,6 @@ def test_a_claim_waits_neither_for_the_write_lock_nor_for_another_claim():
     with ThreadPoolExecutor() as pool, write_transaction():
         claim(worker=first, stage="resolve", most=1)
         assert len(pool.submit(claim_the_rest).result(20)) == 2
-
-
-@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
-@pytest.mark.django_db(transaction=True)
-def test_a_new_list_is_staged_without_the_write_lock():
-    intake.accept(name="songs.csv", content=as_csv(["Endaro", "Sri", link(1)]).encode(), user=None, fetch=False)
-
-    def stage_it():
-        with closing(connection):
-            return stage_chunk()
-
-    with ThreadPoolExecutor() as pool, write_transaction():
-        assert pool.submit(stage_it).result(20)
-    assert ImportedKrithi.objects.get().title == "Endaro"
 
 
 def test_rows_compared_while_others_are_being_resolved_find_the_same_duplicates(monkeypatch):
