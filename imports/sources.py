@@ -1,6 +1,6 @@
 """The sites that Grantha knows, and a source of its own for any other."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -33,8 +33,10 @@ def register_known_sources() -> None:
     Source.objects.bulk_create(sources, ignore_conflicts=True)
 
 
-def ensure_sources(hosts: Collection[str]) -> None:
-    Source.objects.bulk_create([_source(host) for host in hosts], ignore_conflicts=True)
+def ensure_sources(pages: Mapping[str, str]) -> None:
+    """Takes the address of a page by each host. It shows how the site is reached: some have no https, or need www."""
+    homes = {host: urlsplit(url)._replace(path="/", query="", fragment="").geturl() for host, url in pages.items()}
+    Source.objects.bulk_create([_source(host, base_url=home) for host, home in homes.items()], ignore_conflicts=True)
 
 
 def add_site(address: str) -> Source:
@@ -43,9 +45,8 @@ def add_site(address: str) -> Source:
     link = canonical(address if "://" in address else f"https://{address}")
     if "://" not in address and "." not in link.host:
         raise Refusal(f"“{address}” is not a site’s address. Give its host, such as example.blogspot.com.")
-    home = urlsplit(link.url)._replace(path="/", query="", fragment="").geturl()
     with write_transaction():
-        Source.objects.bulk_create([_source(link.host, base_url=home)], ignore_conflicts=True)
+        ensure_sources({link.host: link.url})
     return Source.objects.get(host=link.host)
 
 

@@ -79,23 +79,27 @@ class ComposerBars(NamedTuple):
 class Chart(NamedTuple):
     composers: list[ComposerBars]
     counted_at: datetime
+    composer_count: int
+    is_whole: bool
 
 
-def chart() -> Chart:
+def chart(*, every_composer: bool = False) -> Chart:
     """The whole catalogue, and the composers with the most krithis."""
-    return _kept("chart", _count)
+    found, counted_at = _kept("chart", _count)
+    shown = found if every_composer else found[:MOST_COMPOSERS]
+    lines = [_bars(it["composer__name"], it, {"composer": str(it["composer"])}) for it in shown]
+    if len(found) > 1:
+        keys = ["krithis", *(f"no_{name}" for name in CHARTED)]
+        lines.append(_bars("All composers", {key: sum(it[key] for it in found) for key in keys}, {}))
+    return Chart(lines, counted_at, len(found), len(shown) == len(found))
 
 
-def _count() -> Chart:
+def _count() -> tuple[list[Any], datetime]:
     lacking = {f"no_{name}": Count("pk", filter=MISSING[name][1]) for name in CHARTED}
     found: list[Any] = list(
         Krithi.objects.values("composer", "composer__name").annotate(krithis=Count("pk"), **lacking)
     )
-    found.sort(key=lambda counts: (-counts["krithis"], counts["composer__name"]))
-    lines = [_bars(it["composer__name"], it, {"composer": str(it["composer"])}) for it in found[:MOST_COMPOSERS]]
-    if len(found) > 1:
-        lines.append(_bars("All composers", {key: sum(it[key] for it in found) for key in ("krithis", *lacking)}, {}))
-    return Chart(lines, timezone.now())
+    return sorted(found, key=lambda counts: (-counts["krithis"], counts["composer__name"])), timezone.now()
 
 
 def _bars(name: str, counts: Any, query: dict[str, str]) -> ComposerBars:

@@ -59,7 +59,7 @@ def home_context(request: HttpRequest) -> dict[str, Any]:
         "tiles": [tile for tile in _tiles(rows, may) if tile.number],
         "batches": [(batch, batch_activity(batch)) for batch in batches],
         "jobs": jobs,
-        "chart": chart() if may("catalog.view_krithi") else None,
+        "chart": chart(every_composer=request.GET.get("composers") == "all") if may("catalog.view_krithi") else None,
         "actions": actions[:MOST_LISTED] if may("catalog.view_action") else [],
         "is_live": bool(jobs) or any(batch.status == Batch.Status.RUNNING for batch in batches),
     }

@@ -12,6 +12,7 @@ from django.urls import URLPattern
 from catalog.admin.base import ListAdmin
 from catalog.admin.reporting import counted
 from catalog.lexicon import current_lexicon
+from catalog.models import Alias
 from imports.models import Resolution
 from imports.naming import cache
 
@@ -37,7 +38,9 @@ class ResolutionAdmin(ListAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Resolution]:
         """An answer is kept apart for each composer who has names of their own, even where it is the usual one."""
         same = Resolution.objects.filter(kind=OuterRef("kind"), key=OuterRef("key"), term=OuterRef("term"))
-        return Resolution.objects.filter(Q(scope=None) | ~Exists(same.filter(scope=None)))
+        own_name = Alias.objects.filter(term=OuterRef("term"), scope=OuterRef("scope"))
+        is_first = ~Exists(same.filter(pk__lt=OuterRef("pk"))) | Exists(own_name)
+        return Resolution.objects.filter(Q(scope=None) | (~Exists(same.filter(scope=None)) & is_first))
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         listing, lexicon = super().get_changelist_instance(request), current_lexicon()

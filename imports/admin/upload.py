@@ -25,6 +25,7 @@ from imports.manifest.loading import Manifest
 from imports.manifest.preview import preview, refused_lines
 from imports.manifest.versions import earlier_batch, name_of_list, remembered_columns
 from imports.models import Batch, SongList
+from imports.stages.intake import STOPPED
 from imports.stages.uploads import read_upload, take_in
 
 MAY_UPLOAD, MAY_APPROVE = "imports.add_batch", "imports.decide_importedkrithi"
@@ -131,6 +132,9 @@ class ManifestUploadMixin(ListAdmin):
             limit=upload.limit,
             **{option: chosen[option] for option in ("list_name", "composer", "auto_approve", "anew")},
         )
+        for batch in known:
+            if batch and batch.status in STOPPED:
+                messages.info(request, f"This file’s import was {batch.status}. It has now been resumed.")
         if approving := sum(Job.objects.filter(pk__gt=last_job, batches__in=batches).values_list("total", flat=True)):
             ready = f"Its {approving:,} ready row{pluralize(approving, ' is,s are')} being approved."
             messages.info(request, f"This file has been imported already. {ready}")

@@ -30,8 +30,8 @@ def stage_lines(batch: Batch, lines: list[FileLine], revise: Revise) -> Counter[
     new = [line for line in lines if line.outcome == "staged" and line.key not in stored]
     ids |= _new_ids(batch, new, taken)
     changed = [correction for correction in stored.values() if correction.is_change]
-    if hosts := {line.host for line in lines if line.url and (line.key not in stored or stored[line.key].values)}:
-        ensure_sources(hosts)
+    if pages := {it.host: it.url for it in lines if it.url and (it.key not in stored or stored[it.key].values)}:
+        ensure_sources(pages)
     _create(batch, {ids[line.key]: line for line in new})
     _correct(batch, stored.values(), revise)
     _send_on(batch, stored.values())

@@ -19,6 +19,7 @@ from imports.manifest.tables import Table
 LISTS = {"other_titles": "other_titles", "other_ragas": "ragas"}  # columns with a value on each line of a cell
 ABOVE_HEADER = "It is above the header. If it is a song, move the header to the top."
 _END_OF_LINK = re.compile(r"(?!.*://)[^.\s][^,]*\.(?:s?html?|php|aspx?)(?:[?#]\S*)?", re.I)
+_WORDS = re.compile(r"[^:/]*[^\W\d][^:/]*")
 
 
 class Validator:
@@ -30,6 +31,7 @@ class Validator:
         self._unread = {place for place in range(limits.MOST_COLUMNS) if [place] not in self._places.values()}
         self._unread -= {place for role in LYRIC_HEADINGS for place in self._places.get(role, [])}
         self._widest = len(header.cells)
+        self._overlong: set[int] = set()  # lines that have more cells than the header, if only empty ones
         self.ignored: set[int] = set()  # the columns that have values and no role
         self.passed_over = 0  # the lines above the header that are no songs
 
@@ -60,6 +62,8 @@ class Validator:
                 continue
             if "\0" in text:
                 cells = [cell.replace("\0", "") for cell in cells]
+            if len(cells) > self._widest:
+                self._overlong.add(number)
             trim(number, cells)
             if number < header.number and not self._may_be_a_song(cells):
                 self.passed_over += 1
@@ -102,6 +106,8 @@ class Validator:
             problem = (
                 "It has more cells than the header." if header.number else "It has more cells than the other lines."
             )
+        elif number in self._overlong and not is_valid and len(cells) == link + 1 and _WORDS.fullmatch(cells[link]):
+            problem = "It has more cells than the header, and words where its link should be."
         else:
             return ""
         name = {",": "a comma", ";": "a semicolon", "\t": "a tab"}.get(separator, f"“{separator}”")

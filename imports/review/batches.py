@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from catalog.errors import Refusal
+from catalog.models import Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, ImportedKrithi, Stage, Task
@@ -14,12 +15,15 @@ from imports.work import counters, queue
 
 Status = Batch.Status
 FAILED = ("failed", "blocked")
+DELETE = "delete batch"
 AT_ONCE = 2000
 MANY = 5000
 
 
 def controls(batch: Batch) -> set[str]:
     """Those that would do something now."""
+    if is_being_deleted(batch):
+        return set()
     pending = listed_rows(batch).filter(status=ImportedKrithi.Status.PENDING)
     applies = {
         "pause": batch.status == Status.RUNNING,
@@ -106,9 +110,17 @@ def retry_failed(*, batch_id: int, user: Any = None, task_ids: Collection[int] |
 
 
 def find_batch(batch_id: int, *, to_change: bool = False) -> Batch:
-    if batch := (counters.locked_batches() if to_change else Batch.objects).filter(pk=batch_id).first():
-        return batch
-    raise Refusal(f"There is no batch {batch_id}. It may have been deleted.")
+    batch = (counters.locked_batches() if to_change else Batch.objects).filter(pk=batch_id).first()
+    if batch is None:
+        raise Refusal(f"There is no batch {batch_id}. It may have been deleted.")
+    if to_change and is_being_deleted(batch):
+        raise Refusal(f"{batch} is being deleted, so nothing was done.")
+    return batch
+
+
+def is_being_deleted(batch: Batch) -> bool:
+    deletions = Job.objects.filter(status=Job.Status.RUNNING, action__verb=DELETE, options__batch_id=batch.pk)
+    return bool(batch.deleted_at) and deletions.exists()
 
 
 def restart_at(stage: str) -> Stage:

@@ -19,7 +19,7 @@ from catalog.storage.transactions import write_transaction
 from imports import duplicates
 from imports.manifest.changes import CHANGED, GONE
 from imports.models import Batch, Distinction, ImportedKrithi, ManifestLine, RowLyric, SongList, Stage, StoredPage, Task
-from imports.review.batches import cancel, find_batch, restart_at
+from imports.review.batches import DELETE, cancel, find_batch, restart_at
 from imports.review.deciding import distinction
 from imports.work import counters, queue
 from imports.work.jobs import start_job
@@ -55,7 +55,7 @@ def delete_batch(*, batch_id: int, user: Any) -> Job:
             handler=delete_rows,
             ids=ids,
             user=user,
-            verb="delete batch",
+            verb=DELETE,
             summary=f"Deleted the batch {batch}",
             options={"batch_id": batch_id, "last": str(ids[-1]) if ids else ""},
         )

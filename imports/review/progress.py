@@ -10,7 +10,7 @@ from catalog.storage.transactions import database_now
 from imports.fetching.pauses import pauses_of
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.models.rows import IN_QUESTION, READY
-from imports.review.batches import FAILED, MANY, listed_rows
+from imports.review.batches import FAILED, MANY, is_being_deleted, listed_rows
 from imports.work.counters import STAGES, has_tasks, open_tasks, work_left
 
 MOST_CAUSES = 20
@@ -73,11 +73,13 @@ def with_states(batches: QuerySet[Batch]) -> QuerySet[Batch]:
 
 
 def state_of(batch: Batch) -> State:
-    """For a batch from `with_states`. Only one that is fetching costs a query."""
+    """For a batch from `with_states`. Only one that is fetching or deleted costs a query."""
     if batch.status == Batch.Status.RUNNING:
         return State("Running", "info", delay_of(batch) or batch.get_stage_display())
     if batch.status == Batch.Status.PAUSED:
         return State("Paused", "warn")
+    if is_being_deleted(batch):
+        return State("Being deleted", "warn")
     if batch.deleted_at:
         return State("Deleted", "plain", "Only the lines whose songs are in the catalogue are kept")
     if batch.status == Batch.Status.CANCELLED:

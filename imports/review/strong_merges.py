@@ -15,13 +15,14 @@ from catalog.models import Job
 from catalog.storage import bulk
 from catalog.storage.transactions import write_transaction
 from imports.models import Batch, Decision, ImportedKrithi
-from imports.review.copies import Copies, Group
+from imports.review.copies import NOT_STRONG, Copies, Group
 from imports.review.deciding import pending_ids
 from imports.review.entering import enter
 from imports.review.merging import Merge, merge_rows
 from imports.work.jobs import start_job
 
 MERGED, APPROVED = "merged", "approved, with its copies merged into it"
+NO_LONGER_STRONG = "skipped: came into doubt as other rows were decided"
 BEYOND = {MERGED: f"merged, {OUTSIDE}", APPROVED: f"approved, {OUTSIDE}"}
 
 
@@ -83,7 +84,7 @@ def merge_strong(ids: Collection[UUID], *, journal: Journal, outside: Collection
             if not busy.isdisjoint(around := copies.around(id)):
                 continue
             if id in copies.skipped:
-                skipped[id] = copies.skipped[id]
+                skipped[id] = NO_LONGER_STRONG if copies.skipped[id] == NOT_STRONG else copies.skipped[id]
             else:
                 steps[id] = copies.groups[id]
                 busy |= around | {steps[id].into}

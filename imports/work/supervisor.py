@@ -138,9 +138,10 @@ class Supervisor:
         if cluster := self._cluster:
             self._cluster = None
             cluster.stop()
-            for worker in Worker.objects.filter(cluster=self._id):
+            for worker in (ours := Worker.objects.filter(cluster=self._id)):
                 leases.release(worker.pk, crashed=worker.pk in crashed)
-            get_broker(self._id.hex).purge_queue()
+            if ours:  # else it queued nothing, and need not wait to write
+                get_broker(self._id.hex).purge_queue()
 
     def _report(self, message: str) -> None:
         if message != self.database_error:

@@ -60,7 +60,7 @@ def stage(*songs, at="resolve", run=True, list_name="songs"):
         rows = []
         for number, details in enumerate(songs, 2):
             host = urlsplit(details["url"]).netloc.removeprefix("www.")
-            ensure_sources([host] if host else [])
+            ensure_sources({host: details["url"]} if host else {})
             page_key = canonical(details["url"]).id if host else None
             row = ImportedKrithi.objects.create(
                 id=page_key if host and not ImportedKrithi.objects.filter(pk=page_key).exists() else uuid4(),

@@ -47,6 +47,14 @@ def test_each_bar_on_home_leads_to_the_krithis_that_it_says_are_lacking(tab, cat
         assert f"{tab.client.get(bar.get('href')).context['cl'].result_count} without" == bar.get("title")
 
 
+def test_the_chart_leads_on_to_the_composers_that_it_leaves_out(tab, catalogue, monkeypatch):
+    monkeypatch.setattr(completeness, "MOST_COMPOSERS", 1)
+    names = "//table[@class='completeness']//th/a"
+    assert tab.open("index").texts(names) == ["Tyagaraja", "All composers"]
+    (more,) = tab.page.xpath("//a[.='Show each of the 2 composers']/@href")
+    assert tab.open("index", query=more).texts(names) == ["Tyagaraja", "Syama Sastri", "All composers"]
+
+
 def test_a_large_catalogue_is_not_counted_for_every_page(catalogue, monkeypatch, settings, django_assert_num_queries):
     settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "chart"}}
     monkeypatch.setattr(completeness, "MANY", 2)
@@ -66,6 +74,10 @@ def test_a_search_shows_the_line_that_matched(tab):
 
 def test_a_remembered_spelling_is_for_one_composer_only_where_it_means_something_else(tab):
     cache.clear()  # this process remembers what earlier tests resolved
-    stage(song("Bantu reeti", "hamsanaadam"), song("Ennadu", "kalAvati", "Dikshitar"))
+    stage(
+        song("Bantu reeti", "hamsanaadam"),
+        song("Kanjadala", "hamsanaadam", "Dikshitar"),
+        song("Ennadu", "kalAvati", "Dikshitar"),
+    )
     tab.open("imports_resolution_changelist", query="?kind__exact=raga")
     assert tab.texts("//td[@class='field-holds_for']") == ["Every composer", "Only Muthuswami Dikshitar"]

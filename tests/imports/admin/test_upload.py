@@ -9,6 +9,7 @@ from django.urls import reverse
 from catalog.models import Krithi
 from imports.manifest import limits
 from imports.models import Batch, ImportedKrithi
+from imports.review.batches import pause
 from tests.support.forms import form_values
 from tests.support.manifests import as_csv, as_xlsx, imported, lines_of, link
 from tests.support.people import said
@@ -109,6 +110,15 @@ def test_a_remembered_choice_of_columns_can_be_taken_back(admin_client):
         page = confirm(admin_client, upload(admin_client, as_csv(SONGS[0]), no_fetch="on"), check="", **roles)
         confirm(admin_client, page, **roles)
         assert upload(admin_client, as_csv(SONGS[1])).context["upload"].manifest.roles[1] == raga
+
+
+def test_uploading_a_paused_file_again_says_that_it_resumes_it(admin_client):
+    confirm(admin_client, upload(admin_client, as_csv(*SONGS), no_fetch="on"))
+    pause(batch_id=Batch.objects.get().pk)
+    page = upload(admin_client, as_csv(*SONGS), no_fetch="on")
+    assert "which is paused" in page.text
+    assert "This file’s import was paused. It has now been resumed." in said(confirm(admin_client, page))
+    assert Batch.objects.get().status == "running"
 
 
 def test_uploading_again_to_approve_says_so(admin_client):

@@ -221,6 +221,11 @@ def test_two_imports_at_once_end_as_one_after_the_other(small_parts):
     assert (row(4).title, row(4).batch, second.rows.get()) == ("Later", first, row(4))
 
 
+def test_a_new_site_is_reached_as_its_links_are():
+    imported(as_csv(["Endaro", "Sri", "http://www.old.example/songs/1.html"]))
+    assert ImportedKrithi.objects.get().source.base_url == "http://www.old.example/"
+
+
 def test_automatic_approval_can_be_asked_for_afterwards():
     imported(as_csv(*SONGS), composer="Tyagaraja")
     assert not Krithi.objects.exists()

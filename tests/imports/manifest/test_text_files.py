@@ -228,6 +228,8 @@ def test_a_stray_comma_never_moves_a_value_under_another_heading():
     for header in ("Title,Raga,Link", "Title,Raga,Link,Notes"):
         lines = lines_of(f"{header}\nRama, nee,Todi,{link(1)}\nRama,Todi,{link('topic,5.0.html')}")
         assert ["a cell that has a comma" in line.reason for line in lines] == [True, True]
+    unlinked, mislinked = lines_of("Title,Raga,Link\nRama, nee,Todi,\nRama,Todi,see the book")
+    assert ("a cell that has a comma" in unlinked.reason, mislinked.reason) == (True, "The link is not a web address.")
     assert rows_of(f"Title,Raga,Link\nRama,Todi,{link(1)},a note") == [["Rama", "Todi", link(1)]]
 
 

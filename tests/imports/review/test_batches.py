@@ -16,7 +16,7 @@ from imports.review.answers import Answer, save_answers
 from imports.review.approving import approve, approve_all
 from imports.review.deciding import distinguish, reject
 from imports.review.deleting import delete_batch, deletion_summary
-from imports.review.progress import progress
+from imports.review.progress import progress, state_of, with_states
 from imports.stages import checking
 from imports.stages.intake import accept
 from imports.stages.soundness import faults
@@ -159,6 +159,18 @@ def test_deleting_keeps_what_the_catalogue_or_another_batch_relies_on(monkeypatc
     run_pipeline("check")
     assert (status(first), first.ledger, Krithi.objects.count()) == ("finished", {"staged": 1}, 1)
     assert sorted(ROWS.filter(batch=second, awaiting="").values_list("title", flat=True)) == ["Kanugontini", "Nagumomu"]
+
+
+def test_a_batch_that_is_being_deleted_takes_no_control(monkeypatch):
+    batch = manifest("Endaro", "Nagumomu", run=False)
+    run_pipeline("jobs")
+    monkeypatch.setattr(bulk, "CHUNK", 1)
+    assert delete_batch(batch_id=batch.pk, user=None).status == "running"
+    batch = with_states(Batch.objects.all()).get()
+    assert (batches.controls(batch), state_of(batch).label) == (set(), "Being deleted")
+    for control in (batches.resume, batches.pause, delete_batch):
+        with pytest.raises(Refusal, match="is being deleted"):
+            control(batch_id=batch.pk, user=None)
 
 
 def test_a_batch_can_be_deleted_before_it_is_read():

@@ -6,7 +6,7 @@ from catalog.models import Krithi, Lyric
 from imports.models import Candidate, Distinction, ImportedKrithi
 from imports.review.deciding import distinguish
 from imports.review.merging import merge, preview_merge
-from imports.review.strong_merges import merge_all_strong
+from imports.review.strong_merges import merge_all_strong, plan_merges
 from imports.stages.soundness import faults
 from tests.support.review import as_shown, catalogued, disagreements, fresh, lyric, picture, rows_of, take_back
 from tests.support.rows import song, stage
@@ -118,6 +118,15 @@ def test_merge_all_strong_takes_only_what_is_beyond_doubt():
     assert faults() == []
     take_back(job)
     assert picture() == before
+
+
+def test_a_row_that_stops_being_strong_after_the_forecast_is_counted_apart():
+    (krithi,) = catalogued(song("Etavunara"))
+    (row,) = stage(*copies("Etavunara", "a"))
+    plan = plan_merges(ROWS.all())
+    distinguish(song_id=row.pk, other_ids=[krithi.pk], user=None)
+    job = merge_all_strong(rows=ROWS.all(), user=None, plan=plan)
+    assert job.outcomes == {"skipped: came into doubt as other rows were decided": 1}
 
 
 def test_two_rows_that_are_known_to_differ_are_not_merged_in_bulk_into_the_krithi_that_both_resemble():
