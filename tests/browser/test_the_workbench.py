@@ -8,10 +8,12 @@ from tests.support.site import write_manifest
 LISTS = {
     "book": ["Manasuloni marmamu,Varamu,Tyagaraja", "Sobhillu saptasvara,Jaganmohini,Tyagaraja"],
     "index": ["manasulOni marmamu,kalyANi,tyAgarAja", "shObillu saptasvara,jaganmOhini,tyAgarAja"],
-    "concert": ["Manasuloni Marmamu,Hindolam,Tyagaraja", "Alapana,Todi,", "RTP,Kalyani,"],
+    "concert" + "_corrected" * 10: ["Manasuloni Marmamu,Hindolam,Tyagaraja", "Alapana,Todi,", "RTP,Kalyani,"],
 }
 PHONE = {"width": 390, "height": 800}
-SCROLLS_SIDEWAYS = "[...document.querySelectorAll('html, .results')].some(it => it.scrollWidth > it.clientWidth)"
+SCROLLS_SIDEWAYS = (
+    "[...document.querySelectorAll('html, .results, .columns > .card')].some(it => it.scrollWidth > it.clientWidth)"
+)
 
 
 def test_adding_a_krithi_and_editing_it_beside_a_colleague(page, installation):
@@ -71,16 +73,17 @@ def test_several_lists_become_one_catalogue(page, site, installation, tmp_path):
     arrive(page, "Reject 2 undecided rows?")
     press(page, "Enter", "Alapana Rejected")
 
-    page.goto("/admin/imports/importedkrithi/?show=all")
-    assert not page.evaluate(SCROLLS_SIDEWAYS)
-    page.goto("/")
+    for address in ("/admin/imports/importedkrithi/?show=all", "/admin/imports/batch/", "/"):
+        page.goto(address)
+        assert not page.evaluate(SCROLLS_SIDEWAYS), address
     press(page, "s", "armamu")
     assert len({button.bounding_box()["y"] for button in page.locator(".decisions .btn").all()}) == 1
     desktop = page.viewport_size
     page.set_viewport_size(PHONE)
     assert min(cell.bounding_box()["width"] for cell in page.locator("table.songs thead th").all()) > 130
-    page.set_viewport_size(desktop)
     press(page, "f", "Which song is")
+    assert not page.evaluate(SCROLLS_SIDEWAYS)
+    page.set_viewport_size(desktop)
     press(page, "Escape", "duplicate")
     press(page, "g", "Which of these")
     press(page, "m", "What needs you now")
