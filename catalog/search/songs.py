@@ -27,10 +27,13 @@ LEAST_IN_LYRIC = 88  # by `partial_ratio`
 
 
 class Search:
-    """`ids` are the best `most` of the krithis or staged rows. It stops there, however common the words."""
+    """`ids` are the best `most` of the krithis or staged rows. It stops there, however common the words.
 
-    def __init__(self, songs: QuerySet[Any], text: str, most: int) -> None:
-        self._songs, self._query, self._most = songs, Query(text), most + 1
+    A text that `is_title` is not sought, as a last resort, in pieces or with slips in the lyrics.
+    """
+
+    def __init__(self, songs: QuerySet[Any], text: str, most: int, *, is_title: bool = False) -> None:
+        self._songs, self._query, self._most, self._is_title = songs, Query(text), most + 1, is_title
         self._many = songs.order_by()[FEW_SONGS:].exists()
         self._found: dict[UUID, tuple[float, float, str]] = {}
         self._lookups: list[Lookup] = []
@@ -60,7 +63,7 @@ class Search:
         query, had_exact = self._query, bool(self._found)
         if len(query.phrase) >= SHORTEST_NEAR_TITLE and not (query.is_name and len(query.words) == 1 and had_exact):
             self._find_near_titles()
-        if had_exact or self._best() >= CLOSE_ENOUGH:
+        if had_exact or self._is_title or self._best() >= CLOSE_ENOUGH:
             return
         self._find_exact(query.scattered())
         if len(query.phrase) >= SHORTEST_NEAR_LYRIC and len(self._found) < self._most and self._best() < IN_LYRIC:
@@ -103,8 +106,8 @@ class Search:
         return -min(self._found.values(), default=(0,))[0]
 
 
-def best_matches(songs: QuerySet[Any], query: str, most: int) -> list[UUID]:
-    return Search(songs, query, most).ids
+def best_matches(songs: QuerySet[Any], query: str, most: int, *, is_title: bool = False) -> list[UUID]:
+    return Search(songs, query, most, is_title=is_title).ids
 
 
 def similar_titles(songs: QuerySet[Any], titles: Sequence[str], most: int) -> list[list[UUID]]:

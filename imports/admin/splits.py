@@ -42,7 +42,7 @@ class SplitPages(ListAdmin):
         preview = preview_split(row_id=id, into_id=into_id)
         query = request.GET.get("q") or preview.row.title
         others = Krithi.objects.exclude(pk=preview.krithi.pk)
-        ids = [] if into_id else search.best_matches(others, query, MOST_OFFERED)
+        ids = [] if into_id else search.best_matches(others, query, MOST_OFFERED, is_title=query == preview.row.title)
         found = sheets(ids, current_lexicon())
         return self.render(
             request,
