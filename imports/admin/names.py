@@ -29,7 +29,7 @@ class NamesAdmin(ListAdmin):
                 report(request, action)
                 return None
         page = page_of(request, names.unknown_names(), NAMES_A_PAGE)
-        questions = answer_forms(names.with_suggestions(list(page)), current_lexicon(), request.POST or None)
+        questions = answer_forms(names.in_detail(list(page)), current_lexicon(), request.POST or None)
         return self.render(
             request, "admin/imports/names.html", title="Names to resolve", page=page, questions=questions
         )

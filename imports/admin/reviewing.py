@@ -142,8 +142,8 @@ def _questions(request: HttpRequest, row: ImportedKrithi, matches: list[Match], 
     context["in_group"] = len(matches) > 1 and not all(match.song.in_catalogue for match in matches)
     context |= {"may_decide": True, "rivals": [named_scale(UUID(raga), lexicon) for raga in row.rival_raga_ids]}
     if request.user.has_perm(MAY_ANSWER) and (row.name_blockers or row.warnings):
-        unknown = names.unknown_names(ImportedKrithi.objects.filter(pk=row.pk))
-        context["questions"] = answer_forms(names.with_suggestions(unknown), lexicon)
+        alone = ImportedKrithi.objects.filter(pk=row.pk)
+        context["questions"] = answer_forms(names.in_detail(names.unknown_names(alone), alone), lexicon)
     if matches:
         try:
             context["preview"] = merging.preview_merge(row_id=row.pk, into_id=matches[0].song.id, only_if_possible=True)

@@ -10,7 +10,7 @@ from imports.review import rechecking
 from imports.review.answers import Answer, save_answers
 from imports.review.approving import approve
 from imports.review.deciding import reject
-from imports.review.names import unknown_names, unknown_spellings, with_suggestions
+from imports.review.names import in_detail, unknown_names, unknown_spellings
 from imports.stages.soundness import faults
 from tests.support.review import fresh, picture, rows_of, take_back, term
 from tests.support.rows import run_pipeline, song, stage
@@ -27,7 +27,7 @@ def test_one_line_for_each_spelling_that_a_pending_row_waits_on(django_assert_ma
     )
     reject(row_id=rows[3].pk, user=None)
     with django_assert_max_num_queries(3):
-        raga, tala = with_suggestions(unknown_names())
+        raga, tala = in_detail(unknown_names())
     assert (raga.spelling, raga.rows, tala.spelling, unknown_spellings().count()) == ("Kalyanizzi", 3, "Zzum", 2)
     assert [composer.name for composer in raga.composers] == ["Tyagaraja", "Syama Sastri"]
     assert raga.suggestions[0][0].pk == term("raga", "Kalyani")
