@@ -40,7 +40,7 @@ class MissingFilter(ChoiceFilter):
 
     @property
     def is_slow_to_count(self) -> bool:
-        return bool(self.value()) and _is_large()
+        return bool(self.value()) and is_large()
 
 
 class CommonValueFilter(ValueFilter):
@@ -114,11 +114,11 @@ def _bars(name: str, counts: Any, query: dict[str, str]) -> ComposerBars:
     return ComposerBars(name, total, url(), bars)
 
 
-def _is_large() -> bool:
+def is_large() -> bool:
     return Krithi.with_redirects.order_by()[MANY:].exists()
 
 
 def _kept(key: str, count: Callable[[], T]) -> T:
-    if not _is_large():
+    if not is_large():
         return count()
     return cache.get_or_set(f"completeness-{key}", count, KEPT_SECONDS)  # type: ignore[return-value]

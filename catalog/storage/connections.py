@@ -13,11 +13,13 @@ from filelock import FileLock, Timeout
 LONGEST_WAIT_SECONDS = 60
 LOCKED = "another process has kept it locked for over a minute"
 WRITING = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
+PENDING_KILOBYTES = 256
 # A machine that freezes inside a transaction must not hold the write lock for good.
 # The default cost of a page is a spinning disk's, and has a chunk's keys looked up by reading the whole table.
 # Every search reads the whole of the index's list of recent entries, so that is kept short.
 POSTGRESQL_SESSION = (
-    "SET idle_in_transaction_session_timeout = '45s'; SET random_page_cost = 1.1; SET gin_pending_list_limit = '256kB'"
+    "SET idle_in_transaction_session_timeout = '45s'; SET random_page_cost = 1.1;"
+    f"SET gin_pending_list_limit = {PENDING_KILOBYTES}"
 )
 
 

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
+from catalog.admin.completeness import is_large
 from catalog.admin.filters import ChoiceFilter, TermFilter, ValueFilter
 from imports.admin.row_states import ROW_STATES
 from imports.models import Batch, ImportedKrithi, Mention, SongList, Source
@@ -26,6 +27,10 @@ class StateFilter(ChoiceFilter):
         # Someone who searches wants the song, whatever became of it.
         self.usual = "all" if request.GET.get(SEARCH_VAR) else "pending"
         super().__init__(request, *args)
+
+    @property
+    def is_slow_to_count(self) -> bool:
+        return self.value() in ("approved", "merged") and is_large()
 
 
 class TierFilter(ChoiceFilter):

@@ -1,3 +1,4 @@
+import gc
 from threading import Thread
 from typing import Any
 
@@ -7,10 +8,12 @@ from django.core.management import CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
+from django.urls import reverse
 
 from catalog import commands
 from catalog.errors import Refusal
 from catalog.search.keys import text_key
+from catalog.storage.connections import PENDING_KILOBYTES
 from grantha.first_run import create_first_admin
 from grantha.stopping import until_stopped
 from imports.stages.pipeline import workers
@@ -28,7 +31,7 @@ class Command(commands.Command):
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         if not 0 <= port <= 65535:
             raise Refusal("A port is a number from 0 to 65535.")
-        connection_created.connect(_leave_checkpoints_to_workers)
+        connection_created.connect(_leave_upkeep_to_workers)
         try:
             server = waitress.create_server(
                 get_wsgi_application(),
@@ -47,12 +50,22 @@ class Command(commands.Command):
             address = f"[{host}]" if ":" in host else host
             self.say(f"Grantha is at http://{address}:{getattr(server, 'effective_port', port)}/ (Ctrl-C stops it)")
             self.stdout.flush()
-            # The library that reads Indic scripts takes longer to load than a search should.
-            Thread(target=text_key, args=["ராம"], daemon=True).start()
+            Thread(target=_warm_up, daemon=True).start()
             server.run()
 
 
-def _leave_checkpoints_to_workers(*, connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """The commit that fills SQLite's log empties it too, and during an import that should not be a curator's."""
+def _warm_up() -> None:
+    """The admin, and the library that reads Indic scripts, take longer to load than a page should."""
+    reverse("admin:index")
+    text_key("ராம")
+    # Many short searches for cycles, among new objects only, hold up no request as one long one would.
+    gc.freeze()
+    gc.set_threshold(5_000)
+
+
+def _leave_upkeep_to_workers(*, connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """Whoever fills SQLite's log or the search index's list empties it too, and that should not be a curator."""
     if connection.vendor == "sqlite":
         connection.connection.execute(f"PRAGMA wal_autocheckpoint={2 * settings.SQLITE_CHECKPOINT_PAGES}")
+    else:
+        connection.connection.execute(f"SET gin_pending_list_limit = {2 * PENDING_KILOBYTES}")
