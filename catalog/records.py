@@ -10,6 +10,7 @@ from catalog.lexicon import Lexicon, current_lexicon
 from catalog.models import Disagreement, Krithi, Lyric, Provenance, Song
 from catalog.models.krithis import SCRIPTS, Lyrics
 from catalog.parts import in_script_order, ordered_ragas
+from catalog.storage import bulk
 
 Record = dict[str, Any]
 
@@ -18,10 +19,12 @@ PAGE_FIELDS = ("url", "title", "composer_text", "raga_text", "tala_text", "meani
 
 def krithi_records(ids: Sequence[UUID], *, lyrics: bool = True) -> list[Record]:
     """In the order of `ids`. Without `lyrics`, every field that holds a lyric's words is left out."""
-    lexicon, krithis, ragas = current_lexicon(), Krithi.with_redirects.in_bulk(ids), ordered_ragas(ids)
-    sources = _by_krithi(Provenance.objects.filter(krithi__in=ids).defer("says").order_by("position", "id"))
-    readings = _by_krithi(Lyric.objects.filter(krithi__in=ids) if lyrics else [])
-    differing = Disagreement.objects.filter(krithi__in=ids)
+    lexicon, ragas, among = current_lexicon(), ordered_ragas(ids), bulk.listed(ids)
+    krithis = Krithi.with_redirects.filter(pk__in=among).in_bulk()
+    cited = Provenance.objects.filter(krithi__in=among).order_by("position", "id")
+    sources = _by_krithi(cited.values_list("krithi_id", "list_name", "reference", *PAGE_FIELDS, named=True))
+    readings = _by_krithi(Lyric.objects.filter(krithi__in=among) if lyrics else [])
+    differing = Disagreement.objects.filter(krithi__in=among)
     disagreements = _by_krithi(differing if lyrics else differing.filter(field__in=[it.name for it in FIELDS]))
     records = []
     for krithi in filter(None, map(krithis.get, ids)):

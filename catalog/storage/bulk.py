@@ -117,7 +117,9 @@ def _as_sql(fields: list[Any], rows: Iterable[Sequence[Any]]) -> Iterator[tuple[
         columns = [_prepared(field, values) for field, values in zip(fields, zip(*chunk, strict=True), strict=True)]
         if connection.vendor == "sqlite":
             terms = [f"json_extract(new.value, '$[{place}]')" for place in places]
-            yield terms, "json_each(%s) AS new", [_to_json(list(zip(*columns, strict=True)))]
+            # With the OFFSET, each row's JSON is written out once, and not again for every field.
+            source = "(SELECT value FROM json_each(%s) LIMIT -1 OFFSET 0) AS new"
+            yield terms, source, [_to_json(list(zip(*columns, strict=True)))]
         else:
             terms = [f"new.c{place}::{_cast(fields[place])}" for place in places]
             arrays = ", ".join(["json_array_elements_text(%s)"] * len(fields))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from catalog.lexicon import current_lexicon
 from catalog.models import Provenance
@@ -17,8 +17,10 @@ from imports.manifest.headers import HEADINGS
 from imports.manifest.lyrics import lyric_text
 from imports.manifest.own_exports import LIST, LISTING_ID, listing_cells
 from imports.models import Candidate, ImportedKrithi, RowLyric, SongList
+from imports.naming.resolving import NO_LYRIC
 from imports.review.blockers import blockers
 
+NOT_EXPORTED = ("scraped", "edits", "quality_parts", "rival_raga_ids", "key", "page_key", "source", "raga")
 # None of these may read as one of a manifest's headings.
 DERIVED_HEADINGS = [
     "Status",
@@ -46,11 +48,12 @@ def export_rows(rows: QuerySet[ImportedKrithi]) -> Export:
 def _records(chosen: QuerySet[ImportedKrithi]) -> Iterator[Record]:
     lexicon, lists = current_lexicon(), dict(SongList.objects.values_list("pk", "name"))
     for ids in in_title_order(chosen):
-        rows = ImportedKrithi.objects.defer("scraped", "edits", "quality_parts", "rival_raga_ids").in_bulk(ids)
-        lyrics = RowLyric.objects.defer("meaning", "variants").in_bulk(ids)
+        among = Q(pk__in=bulk.listed(ids))
+        rows = ImportedKrithi.objects.filter(among).defer(*NOT_EXPORTED).in_bulk()
+        lyrics = RowLyric.objects.filter(among).defer("meaning", "variants").in_bulk()
         candidates = _candidates([id for id, row in rows.items() if row.status == ImportedKrithi.Status.PENDING])
         for id in ids:
-            row, lyric = rows[id], lyrics.get(id) or RowLyric(id=id)
+            row, lyric = rows[id], lyrics.get(id, NO_LYRIC)
             yield {
                 "list": lists[row.song_list_id],
                 "reference": row.reference or None,
@@ -71,7 +74,8 @@ def _records(chosen: QuerySet[ImportedKrithi]) -> Iterator[Record]:
 
 
 def _candidates(ids: Collection[UUID]) -> dict[UUID, list[Record]]:
-    pairs = list(Candidate.objects.filter(song__in=ids).order_by().values_list("song", "other", "level", "score"))
+    found_for = Candidate.objects.filter(song__in=bulk.listed(ids)).order_by()
+    pairs = list(found_for.values_list("song", "other", "level", "score"))
     urls: dict[UUID, list[str]] = defaultdict(list)
     for others in bulk.chunks({other for _, other, _, _ in pairs}, 5000):
         pages = Provenance.objects.filter(krithi__in=others).order_by("position", "id")

@@ -113,7 +113,8 @@ def _first_stages(batch: Batch, pages: Mapping[UUID, UUID | None]) -> dict[UUID,
     """A page that is stored already is read even by a batch that fetches nothing."""
     wanted = {page for page in pages.values() if page}
     if wanted and not batch.fetch:
-        wanted = set(StoredPage.objects.filter(pk__in=bulk.listed(wanted)).values_list("pk", flat=True))
+        stored = StoredPage.objects.values_list("pk", flat=True)
+        wanted = set(stored.filter(pk__in=bulk.listed(wanted)) if stored.exists() else [])
     return {id: Stage.SCRAPE.value if page in wanted else Stage.RESOLVE.value for id, page in pages.items()}
 
 

@@ -97,7 +97,7 @@ def stage_part(batch: Batch, most: int, revise: Revise) -> bool:
     batch.lines_read += len(lines)
     # A file with no good line is a mistake, and no version of anything.
     is_version = batch.lines_read == batch.line_count and batch.is_whole and batch.ledger.get("staged")
-    gone = mark_gone(batch, GONE_AT_A_TIME, revise) if is_version else 0
+    gone = mark_gone(batch, GONE_AT_A_TIME, revise) if is_version and not batch.starts_list else 0
     batch.effects = dict(effects + Counter({GONE: gone}))
     batch.save(update_fields=["effects", "ledger", "lines_read"])
     if gone == GONE_AT_A_TIME:

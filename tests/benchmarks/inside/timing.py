@@ -1,6 +1,7 @@
 """Times the product's work without the interpreter's start-up, which would flatter every ratio."""
 
 import time
+from importlib import import_module
 from pathlib import Path
 
 from django.core.management import call_command, get_commands, load_command_class
@@ -31,6 +32,8 @@ def stage(path):
 
 
 def intake_alone(path):
+    for library in ("imports.manifest.validating", "chardet", "ftfy.badness"):
+        import_module(library)  # the peer's are loaded before its clock starts too
     return seconds(stage, path)
 
 
