@@ -25,7 +25,7 @@ from imports.manifest.loading import Manifest
 from imports.manifest.preview import preview, refused_lines
 from imports.manifest.versions import earlier_batch, name_of_list, remembered_columns
 from imports.models import Batch, SongList
-from imports.stages.intake import STOPPED
+from imports.review.batches import STOPPED
 from imports.stages.uploads import read_upload, take_in
 
 MAY_UPLOAD, MAY_APPROVE = "imports.add_batch", "imports.decide_importedkrithi"

@@ -19,7 +19,6 @@ from imports.manifest.tables import Table
 LISTS = {"other_titles": "other_titles", "other_ragas": "ragas"}  # columns with a value on each line of a cell
 ABOVE_HEADER = "It is above the header. If it is a song, move the header to the top."
 _END_OF_LINK = re.compile(r"(?!.*://)[^.\s][^,]*\.(?:s?html?|php|aspx?)(?:[?#]\S*)?", re.I)
-_WORDS = re.compile(r"[^:/]*[^\W\d][^:/]*")
 
 
 class Validator:
@@ -106,8 +105,8 @@ class Validator:
             problem = (
                 "It has more cells than the header." if header.number else "It has more cells than the other lines."
             )
-        elif number in self._overlong and not is_valid and len(cells) == link + 1 and _WORDS.fullmatch(cells[link]):
-            problem = "It has more cells than the header, and words where its link should be."
+        elif number in self._overlong and not is_valid and len(cells) == link + 1 and "/" not in cells[link]:
+            problem = "It has more cells than the header, and no address where its link should be."
         else:
             return ""
         name = {",": "a comma", ";": "a semicolon", "\t": "a tab"}.get(separator, f"“{separator}”")

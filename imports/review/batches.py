@@ -14,6 +14,7 @@ from imports.models.rows import READY
 from imports.work import counters, queue
 
 Status = Batch.Status
+STOPPED = (Status.PAUSED, Status.CANCELLED)
 FAILED = ("failed", "blocked")
 DELETE = "delete batch"
 AT_ONCE = 2000
@@ -27,7 +28,7 @@ def controls(batch: Batch) -> set[str]:
     pending = listed_rows(batch).filter(status=ImportedKrithi.Status.PENDING)
     applies = {
         "pause": batch.status == Status.RUNNING,
-        "resume": batch.status in (Status.PAUSED, Status.CANCELLED) or counters.has_tasks(batch, "cancelled"),
+        "resume": batch.status in STOPPED or counters.has_tasks(batch, "cancelled"),
         "cancel": batch.status in (Status.RUNNING, Status.PAUSED),
         "retry": counters.has_tasks(batch, *FAILED),
         "approve": pending.filter(READY).exists(),
@@ -114,7 +115,7 @@ def find_batch(batch_id: int, *, to_change: bool = False) -> Batch:
     if batch is None:
         raise Refusal(f"There is no batch {batch_id}. It may have been deleted.")
     if to_change and is_being_deleted(batch):
-        raise Refusal(f"{batch} is being deleted, so nothing was done.")
+        raise Refusal(f"The batch {batch} is being deleted, so nothing was done.")
     return batch
 
 

@@ -24,14 +24,13 @@ from imports.manifest.versions import (
 )
 from imports.models import Batch, ImportedKrithi, ManifestLine, Stage, Task
 from imports.review.approving import approve_automatically
-from imports.review.batches import resume
+from imports.review.batches import STOPPED, resume
 from imports.review.revising import revise
 from imports.work import counters, crashes, leases, queue
 from imports.work.chunk_sizes import chunk_size, grown
 from imports.work.supervisor import workers_alive
 
 MOST_LIMIT = 2**31 - 1
-STOPPED = (Batch.Status.PAUSED, Batch.Status.CANCELLED)
 
 
 def accept(*, content: bytes, **options: Any) -> Batch:

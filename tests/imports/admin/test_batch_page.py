@@ -5,6 +5,7 @@ from catalog.storage import bulk
 from imports.admin.progress import time_left
 from imports.models import Batch, ImportedKrithi, Task
 from imports.review.approving import approve_all
+from imports.review.deleting import delete_batch
 from imports.work import queue
 from tests.support.manifests import as_csv, imported, link
 from tests.support.review import catalogued, finish_job, fresh, rows_of
@@ -91,6 +92,16 @@ def test_only_an_administrator_deletes_and_is_asked_first(tab):
     administrator = Tab("Administrator").open(PAGE, batch.pk).press("Delete")
     assert "2 rows, and cannot be undone" in administrator.text and Batch.objects.exists()
     assert administrator.press("Delete").title == "Batches" and not ImportedKrithi.objects.exists()
+
+
+def test_a_batch_that_is_being_deleted_invites_no_review(admin_client, monkeypatch):
+    row, _ = stage(song("Endaro", "Kalyanizzi"), song("Etavunara", "Kalyanizzi"))
+    address = f"/admin/imports/batch/{row.batch_id}/change/"
+    assert "Start reviewing" in admin_client.get(address).text
+    monkeypatch.setattr("catalog.storage.bulk.CHUNK", 1)
+    delete_batch(batch_id=row.batch_id, user=None)
+    page = admin_client.get(address).text
+    assert ("Being deleted" in page, "Start reviewing" in page) == (True, False)
 
 
 def test_a_long_action_from_home_shows_progress_and_can_be_undone(tab, monkeypatch):
